@@ -1,0 +1,1 @@
+"""GraphQL, MCP, web pages and the CLI: translation only."""

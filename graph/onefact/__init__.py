@@ -1,0 +1,1 @@
+"""onefact: a shared memory in which every fact has one owner."""

@@ -1,0 +1,1 @@
+"""Records, refs, refusals and fingerprints. No I/O."""
