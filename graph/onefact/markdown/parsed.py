@@ -103,6 +103,7 @@ class ProblemKind(StrEnum):
     FRONT_MATTER = "FRONT_MATTER"
     DUPLICATE_KEY = "DUPLICATE_KEY"
     AMBIGUOUS_DATE = "AMBIGUOUS_DATE"
+    STRAY_KEY = "STRAY_KEY"
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,3 +130,14 @@ class Parsed:
     problems: tuple[Problem, ...]
     superseded_by: Link | None = None
     """Set where the document's own status says that another replaces the whole of it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """A free-standing text, such as a memory, read as a fact would be."""
+
+    fingerprint: str
+    claim: str
+    plain: str
+    links: tuple[Link, ...]
+    provenance: tuple[str, ...]

@@ -1,0 +1,1 @@
+"""Parse and patch Markdown. No I/O."""

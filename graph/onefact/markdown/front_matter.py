@@ -1,0 +1,253 @@
+"""Reads YAML front matter from its events, so that scalars stay as they were typed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import yaml
+
+from onefact.markdown import targets
+from onefact.markdown.inline import Words, read_sources, read_words
+from onefact.markdown.parsed import FrontMatter, LinkKind, Problem, ProblemKind
+from onefact.markdown.syntax import WIKI_LINK
+from onefact.markdown.tree import Lines
+from onefact.model.fingerprints import composed, fingerprint, normalise
+
+SYNONYMS = {
+    "title": ("title", "titel"),
+    "when": ("when", "wann"),
+    "keywords": ("keywords", "stichworte", "stichwörter"),
+    "aliases": ("aliases", "alias"),
+    "derived_from": ("derived_from", "derived-from"),
+}
+_MAX_CHARACTERS = 200_000
+_MAX_DEPTH = 20
+_OPENING = re.compile(r"\ufeff?(?:\s*[\r\n])?(---)[ \t\u00a0]*(?:\r\n?|\n)")
+_CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t\u00a0]*(?:\r\n?|\n|\Z)")
+_KEY_LINE = re.compile(r"""(?:\A|[\r\n])["']?\w[\w .-]{0,60}["']?:(?:\s|\Z)""")
+_UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+_PATH = re.compile(r"[^\s\[\]<>]+")
+
+
+@dataclass(slots=True)
+class Value:
+    """A scalar, a list or a mapping. A mapping's items alternate between key and value."""
+
+    start: int
+    end: int
+    text: str | None = None
+    items: list["Value"] = field(default_factory=list)
+    mapping: bool = False
+    flow: bool = False
+    size: int = 1
+    depth: int = 0
+
+    def scalars(self) -> Iterator["Value"]:
+        if self.text:
+            yield self
+        for item in self.items[1::2] if self.mapping else self.items:
+            yield from item.scalars()
+
+    def pairs(self) -> list[tuple[str, "Value", "Value"]]:
+        pairs = zip(self.items[::2], self.items[1::2], strict=True)
+        return [(normalise(key.text or "").lower(), key, value) for key, value in pairs]
+
+    def canonical(self) -> str:
+        if self.mapping:
+            pairs = sorted((name, value.canonical()) for name, _, value in self.pairs())
+            return fingerprint(f"{name}\x01{value}" for name, value in pairs)
+        if len(self.items) > 1:
+            return fingerprint(item.canonical() for item in self.items)
+        return self.items[0].canonical() if self.items else normalise(self.text or "")
+
+
+@dataclass(slots=True)
+class Header:
+    """Front matter, from its first fence to the line end after its second."""
+
+    start: int
+    end: int
+    yaml_start: int
+    yaml_end: int
+    root: Value | None = None
+    front: FrontMatter = field(default_factory=FrontMatter)
+    words: Words = field(default_factory=Words)
+    problem: Problem | None = None
+
+
+class _Unreadable(Exception):
+    def __init__(self, at: int, cause: str) -> None:
+        self.at = at
+        self.cause = cause
+
+
+def read_header(text: str, lines: Lines) -> Header | None:
+    """None where the text has no front matter: `---` may also be a rule above prose."""
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    if not opening or not closing:
+        return None
+    header = Header(opening.start(1), closing.end(), opening.end(), closing.start())
+    source = text[header.yaml_start : header.yaml_end].replace("\u00a0", " ")
+    source = source.replace("\ufeff", " ")
+    try:
+        root = _compose(source, header.yaml_start)
+        if root and not root.mapping:
+            raise _Unreadable(root.start, "is not a mapping. Write `key: value` on each line")
+    except _Unreadable as error:
+        # After a blank line, `---` is a rule unless a key comes first.
+        prose = source[:1].isspace() and not _KEY_LINE.match(source.lstrip())
+        if prose or not _KEY_LINE.search(source):
+            return None
+        line = lines.number(min(error.at, header.yaml_end - 1))
+        start = lines.start(line)
+        end = start + len(text[start : lines.start(line + 1)].rstrip("\r\n"))
+        message = f"The front matter is kept as text, because line {line + 1} {error.cause}."
+        header.problem = Problem(ProblemKind.FRONT_MATTER, start, end, message)
+        header.words.canonical = normalise(source)
+        return header
+    if root:
+        header.root = root
+        _interpret(header, root, text)
+    elif source.strip():  # Only `# …` lines: headings between two rules.
+        return None
+    return header
+
+
+def unclosed(text: str) -> Problem | None:
+    """For a text with no header: whether it looks like one that lacks its second fence."""
+    opening = _OPENING.match(text)
+    if not opening or not _KEY_LINE.match(text[opening.end() : opening.end() + 100]):
+        return None
+    message = "The front matter is never closed, so it is read as text. End it with a `---` line."
+    return Problem(ProblemKind.FRONT_MATTER, *opening.span(1), message)
+
+
+def _compose(source: str, base: int) -> Value | None:
+    if len(source) > _MAX_CHARACTERS:
+        cause = f"begins over {_MAX_CHARACTERS:,} characters of it. Move data into the body"
+        raise _Unreadable(base, cause)
+    if bad := _UNPRINTABLE.search(source):
+        raise _Unreadable(base + bad.start(), "holds a control character. Remove it")
+    try:
+        return _build(source, base)
+    except (yaml.YAMLError, ValueError) as error:
+        at = 0
+        if isinstance(error, yaml.MarkedYAMLError):
+            # An unclosed quote or bracket is noticed lines later; its context is where it opened.
+            opened = error.context_mark if "block" not in (error.context or "") else None
+            mark = opened or error.problem_mark
+            at = mark.index if mark else 0
+        cause = "is not valid YAML. Put the value in quotes, and indent with spaces"
+        raise _Unreadable(base + at, cause) from error
+
+
+def _build(source: str, base: int) -> Value | None:
+    top = Value(base, base)
+    stack: list[tuple[Value, str | None]] = [(top, None)]
+    anchors: dict[str, Value] = {}
+    size = 0
+    for event in yaml.parse(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+        start, end = base + event.start_mark.index, base + event.end_mark.index
+        anchor = getattr(event, "anchor", None)
+        if isinstance(event, yaml.CollectionStartEvent):
+            mapping = isinstance(event, yaml.MappingStartEvent)
+            stack.append((Value(start, end, mapping=mapping, flow=bool(event.flow_style)), anchor))
+            _check_depth(len(stack), start)
+            continue
+        if isinstance(event, yaml.CollectionEndEvent):
+            value, anchor = stack.pop()
+            value.end = end if value.flow else value.items[-1].end
+            raw = source[value.start - base : value.end - base]
+            if WIKI_LINK.fullmatch(raw):  # Unquoted, YAML takes it for a list in a list.
+                value = Value(value.start, value.end, raw, size=len(raw))
+        elif isinstance(event, yaml.ScalarEvent):
+            value = Value(start, end, event.value, size=1 + len(event.value))
+            size += value.size
+        elif isinstance(event, yaml.AliasEvent):
+            if anchor not in anchors:
+                raise _Unreadable(start, "names no anchor with its `*`. Put the value in quotes")
+            known, anchor = anchors[anchor], None
+            value = Value(start, end, known.text, known.items, known.mapping)
+            value.size, value.depth = known.size, known.depth
+            size += value.size
+            if size > 2 * _MAX_CHARACTERS:
+                raise _Unreadable(start, "repeats too much through aliases. Write the values out")
+            _check_depth(len(stack) + value.depth, start)
+        else:
+            continue
+        if anchor:
+            anchors[anchor] = value
+        _attach(stack[-1][0], value)
+    if len(top.items) > 1:
+        raise _Unreadable(top.items[1].start, "begins a second YAML document. Remove its `---`")
+    return top.items[0] if top.items else None
+
+
+def _check_depth(depth: int, at: int) -> None:
+    if depth > _MAX_DEPTH:
+        raise _Unreadable(at, f"is nested over {_MAX_DEPTH} deep. Flatten it")
+
+
+def _attach(parent: Value, value: Value) -> None:
+    if parent.mapping and len(parent.items) % 2 == 0 and value.text is None:
+        raise _Unreadable(value.start, "has brackets where a key belongs. Put the value in quotes")
+    parent.items.append(value)
+    parent.size += value.size
+    parent.depth = max(parent.depth, value.depth + 1)
+
+
+def _interpret(header: Header, root: Value, text: str) -> None:
+    values: dict[str, list[str]] = {}
+    lists: dict[str, list[str]] = {}
+    kept: list[str] = []
+    for name, _, value in root.pairs():
+        own = [value] if value.text is not None else [] if value.mapping else value.items
+        texts = [composed(item.text).strip() for item in own if item.text]
+        values.setdefault(name, []).extend(texts)
+        split = value.text is not None and texts
+        lists.setdefault(name, []).extend(texts[0].split(",") if split else texts)
+        is_source = name in SYNONYMS["derived_from"]
+        if not is_source:
+            kept.append(f"{name}\x01{value.canonical()}")
+        for scalar in value.scalars():
+            header.words.take(_links(scalar, text, is_source))
+    header.words.canonical = "\n".join(sorted(kept))
+    header.words.links = sorted(set(header.words.links), key=lambda x: (x.start, x.target, x.kind))
+
+    def first(*names: str) -> str | None:
+        return next((normalise(x) for name in names for x in values.get(name, ()) if x), None)
+
+    def every(*names: str, strip: str = "") -> tuple[str, ...]:
+        found = (normalise(x).lstrip(strip) for name in names for x in lists.get(name, ()))
+        return tuple(dict.fromkeys(filter(None, found)))
+
+    header.front = FrontMatter(
+        title=first(*SYNONYMS["title"]),
+        when=first(*SYNONYMS["when"], "description", "beschreibung"),
+        keywords=every(*SYNONYMS["keywords"], "tags", strip="#"),
+        aliases=every(*SYNONYMS["aliases"]),
+        about=first("about"),
+        values={name: tuple(texts) for name, texts in values.items()},
+    )
+
+
+def _links(scalar: Value, text: str, is_source: bool) -> Words:
+    source = (scalar.text or "").strip()
+    if is_source:
+        words = read_sources(source)
+        is_path = "/" in source or "#" in source or source.lower().endswith(".md")
+        if not words.links and is_path and _PATH.fullmatch(source):
+            link = targets.wiki_link(normalise(source), LinkKind.SOURCE, 0, len(source))
+            words = Words(links=[link]) if link else words
+    elif "[" in source:
+        words = read_words(source, {})
+    else:
+        return Words()
+    at = text.find(source, scalar.start, scalar.end)
+    if at >= 0:
+        words.move(lambda position: at + position)
+    else:  # Escapes or folding came between, so each link gets the whole scalar.
+        ends = {link.end for link in words.links} - {link.start for link in words.links}
+        words.move(lambda position: scalar.end if position in ends else scalar.start)
+    return words
