@@ -1,0 +1,50 @@
+# Each target sets up what it needs in .venv. It takes only Python 3.11 or later, and make.
+
+BIN := .venv/bin
+PINS := requirements-dev.txt
+READY := .venv/.ready
+UV_VERSION := 0.13.15
+
+# The first that is new enough: on macOS and older Linux, `python3` itself is not.
+PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python3.14 python; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
+	&& echo $$python && break; done)
+
+.PHONY: help demo test check format lock jars
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-7s %s\n", $$1, $$2 }' Makefile
+
+demo: $(READY) ## Load the example brain, change a fact and show what follows from it
+	$(BIN)/onefact demo
+
+test: check ## Run the static checks, then the tests on a real Neo4j
+	$(BIN)/pytest
+
+check: $(READY) ## Check style, formatting, types and the direction of imports
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(READY) ## Sort imports and format the code
+	$(BIN)/ruff check --select I --fix
+	$(BIN)/ruff format
+
+lock: | $(BIN)/uv ## Pin what pyproject.toml asks for; UPGRADE=1 also moves existing pins
+	$(BIN)/uv pip compile --quiet pyproject.toml --group dev --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command 'make lock' $(if $(UPGRADE),--upgrade) -o $(PINS)
+
+jars: $(READY) ## List the embedded Neo4j's jars and their sums again (needs Maven)
+	$(BIN)/python scripts/list_jars.py
+
+# The pins are constraints, so that a CPU build of torch brings no CUDA packages with it.
+$(READY): pyproject.toml $(PINS) | $(BIN)/uv
+	$(BIN)/uv pip install --python $(BIN)/python --constraints $(PINS) --editable . --group dev
+	@touch $@
+
+$(BIN)/uv:
+	@test -n "$(PYTHON)" || { echo "onefact needs Python 3.11 or later." \
+		"Install it, or name it: make PYTHON=/path/to/python" >&2; exit 1; }
+	test -x $(BIN)/pip || "$(PYTHON)" -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
