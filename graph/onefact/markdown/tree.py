@@ -148,6 +148,8 @@ class Tree:
                 node.words = Words(code, f"\x01{normalise(token.info)}\n{code}")
                 if token.type == "code_block" and len(self._open) == 1:
                     node.start = self.lines.start(line)
+                elif token.type == "code_block" and self._text.endswith("    ", 0, start):
+                    node.start -= 4
             case "html_block":
                 node.shape = Shape.HTML
                 words = _unescaped(_TAG.sub(" ", token.content))
