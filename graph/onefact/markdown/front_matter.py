@@ -148,7 +148,7 @@ def _build(source: str, base: int) -> Value | None:
     anchors: dict[str, Value] = {}
     size = 0
     for event in yaml.parse(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
-        start, end = base + event.start_mark.index, base + event.end_mark.index
+        start, end = (base + (m.index if m else 0) for m in (event.start_mark, event.end_mark))
         anchor = getattr(event, "anchor", None)
         if isinstance(event, yaml.CollectionStartEvent):
             mapping = isinstance(event, yaml.MappingStartEvent)
