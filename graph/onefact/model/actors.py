@@ -1,0 +1,88 @@
+"""Who is acting, where, and with which rights."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from onefact.model import limits
+from onefact.model.records import Record
+from onefact.model.refusals import Code, Refusal
+
+
+class Role(StrEnum):
+    """What a key may do in one space. Each role includes those before it."""
+
+    READER = "reader"
+    WRITER = "writer"
+    CURATOR = "curator"
+
+    def includes(self, other: "Role") -> bool:
+        order = list(Role)
+        return order.index(self) >= order.index(other)
+
+
+@dataclass(frozen=True, slots=True)
+class Space:
+    name: str
+    change: int = 0
+    """The number of its latest change."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    next_expiry: str | None = None
+    epoch: str = ""
+    """Tells this space from an earlier one of the same name, for whatever is cached."""
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    owner: str
+    role: Role
+
+    def require(self, role: Role, doing: str) -> None:
+        if not self.role.includes(role):
+            raise Refusal(
+                Code.FORBIDDEN,
+                f"To {doing} takes a {role}'s key, and this is a {self.role}'s. Ask a curator for "
+                f"one: onefact key create --owner NAME --role {role}",
+            )
+
+    def may_change(self, record: Record) -> bool:
+        return self.role is Role.CURATOR or record.owner == self.owner
+
+    def require_owner(self, record: Record) -> None:
+        if not self.may_change(record):
+            raise Refusal(
+                Code.NOT_OWNER,
+                f"{record.ref} belongs to {record.owner}, and only its owner or a curator changes "
+                "it. Propose the edit, or contradict it with evidence.",
+                refs=(record.ref,),
+            )
+
+    def acting_as(self, owner: str | None) -> str:
+        """The owner that a call is for: the caller, unless a curator names another."""
+        if owner is None or owner == self.owner:
+            return self.owner
+        self.require(Role.CURATOR, "act for another owner")
+        return owner_name(owner)
+
+
+def owner_name(text: str) -> str:
+    name = unicodedata.normalize("NFC", text).strip()
+    limits.check_size(len(name), limits.NAME_CHARS, "owner")
+    if not name or not name.isprintable():
+        raise Refusal(Code.INVALID, "An owner's name is one line of text.", field="owner")
+    return name
+
+
+def space_name(text: str) -> str:
+    name = unicodedata.normalize("NFC", text)
+    limits.check_size(len(name), limits.NAME_CHARS, "space")
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise Refusal(
+            Code.INVALID,
+            f"{name!r} cannot name a space. Use letters, digits, dots, dashes and underscores.",
+            field="space",
+        )
+    return name

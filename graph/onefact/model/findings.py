@@ -1,0 +1,45 @@
+"""Something to look at that is not staleness. A finding points at text and holds none."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class FindingKind(StrEnum):
+    COPY = "COPY"
+    CONFLICT = "CONFLICT"
+    LEFT_BEHIND = "LEFT_BEHIND"
+    BROKEN_LINK = "BROKEN_LINK"
+    AMBIGUOUS_LINK = "AMBIGUOUS_LINK"
+    OVER_BUDGET = "OVER_BUDGET"
+    CYCLE = "CYCLE"
+    FRONT_MATTER = "FRONT_MATTER"
+    DUPLICATE_KEY = "DUPLICATE_KEY"
+    AMBIGUOUS_DATE = "AMBIGUOUS_DATE"
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A span of a record's current text; the whole of it where `end` is 0."""
+
+    record: str
+    start: int = 0
+    end: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    id: str
+    kind: FindingKind
+    template: str
+    """The message. `$ref0`, `$path0`, `$line0`, `$owner0` and `$quote0` tell of the first place."""
+    places: tuple[Place, ...]
+    """The first is where to act; its owner is the finding's."""
+    scope: str | None = None
+    """Names the set that it is recomputed with: a document's id for what its text shows."""
+    waits_for: str | None = None
+    """The stem of a link's target. A document of that name makes the link be tried again."""
+    score: float = 1.0
+    dismissed: bool = False
+    details: Mapping[str, Any] = field(default_factory=dict)

@@ -1,0 +1,26 @@
+"""Hard limits, held on every route. Each is set well above real use."""
+
+from onefact.model.refusals import Code, Refusal
+
+DOCUMENT_CHARS = 2_000_000
+PARTS_PER_DOCUMENT = 20_000
+PATH_BYTES = 1_000
+FILE_NAME_BYTES = 255
+NAME_CHARS = 100
+REF_CHARS = 2_000
+REASON_CHARS = 2_000
+STEPS_PER_CHANGE = 1_000
+FILES_PER_IMPORT = 2_000
+PAGE_SIZE = 1_000
+BODY_BYTES = 128 * 1024 * 1024
+QUERY_DEPTH = 15
+QUERY_TOKENS = 50_000
+
+
+def check_size(size: int, limit: int, field: str, unit: str = "characters") -> None:
+    if size > limit:
+        raise Refusal(
+            Code.TOO_LARGE,
+            f"{field} has {size:,} {unit}; the limit is {limit:,}. Shorten or split it.",
+            field=field,
+        )

@@ -1,0 +1,126 @@
+"""Records and the edges between them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from onefact.model.kinds import Freshness, Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One version of a record. The write that stores it fills in the version and its history."""
+
+    id: str
+    kind: Kind
+    ref: str
+    text: str
+    fingerprint: str
+    owner: str
+    retired: bool = False
+    freshness: Freshness = Freshness.FRESH
+    version: int = 0
+    author: str = ""
+    reason: str | None = None
+    valid_from: str = ""
+    recorded_at: str = ""
+    change: int = 0
+    created_change: int = 0
+    path: str | None = None
+    document: str | None = None
+    """The id of the document that this is, or is a part of."""
+    chain: tuple[str, ...] = ()
+    key: str | None = None
+    claim: str | None = None
+    """Held by a current fact that is not a copy."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """What only some kinds have: scalars and lists, as declared in `store.nodes`."""
+
+    @property
+    def versioned_ref(self) -> str:
+        return f"{self.ref}@{self.version}"
+
+    @property
+    def heading(self) -> str | None:
+        return self.chain[-1] if self.chain else None
+
+    def with_details(self, **details: Any) -> "Record":
+        """A copy with these details set; None and empty lists remove one."""
+        merged = {**self.details, **details}
+        return replace(self, details={k: v for k, v in merged.items() if v not in (None, [])})
+
+
+class EdgeType(StrEnum):
+    OWNS = "OWNS"
+    CONTAINS = "CONTAINS"
+    GOVERNED_BY = "GOVERNED_BY"
+    DERIVED_FROM = "DERIVED_FROM"
+    ONCE_DERIVED_FROM = "ONCE_DERIVED_FROM"
+    PROVENANCE = "PROVENANCE"
+    COPY_OF = "COPY_OF"
+    LINKS_TO = "LINKS_TO"
+    EMBEDS = "EMBEDS"
+    SUPERSEDES = "SUPERSEDES"
+    NAMES = "NAMES"
+    ABOUT = "ABOUT"
+    CHANGED_IN = "CHANGED_IN"
+    CONTRADICTS = "CONTRADICTS"
+    MENTIONS = "MENTIONS"
+    FORMED_IN = "FORMED_IN"
+    RELATED_TO = "RELATED_TO"
+
+
+DEPENDENCIES = frozenset(
+    {EdgeType.DERIVED_FROM, EdgeType.COPY_OF, EdgeType.CONTAINS, EdgeType.GOVERNED_BY}
+)
+"""Doubt travels against these edges."""
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    """Two edges are equal when they join the same nodes for the same reason."""
+
+    start: str
+    type: EdgeType
+    end: str
+    written: str | None = None
+    """A digest of the ref as its writer put it. The edge stays bound until that changes."""
+    through: str | None = None
+    """For the pin of an embedded record: the cited record that embeds it."""
+    pin: int | None = field(default=None, compare=False)
+    """The version of the source that was read."""
+    fingerprint: str | None = field(default=None, compare=False)
+    details: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    def pinned_to(self, source: Record) -> "Edge":
+        return replace(self, end=source.id, pin=source.version, fingerprint=source.fingerprint)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One committed write. Changes are numbered from 1 in each space, without gaps."""
+
+    number: int
+    at: str
+    author: str
+    actions: tuple[str, ...]
+    reason: str | None = None
+    results: tuple[str, ...] = ()
+    """The ids that its steps returned, records as `id@version`."""
+    touched: tuple[str, ...] = ()
+    """The ids of the records that it wrote, parts left out."""
+    request_key: str | None = None
+    request_digest: str | None = None
+
+
+def change_id(number: int) -> str:
+    return f"change:{number:012}"
+
+
+def owner_id(name: str) -> str:
+    return f"owner:{name}"
+
+
+def revision_id(record_id: str, version: int) -> str:
+    return f"{record_id}@{version}"

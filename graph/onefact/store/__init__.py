@@ -1,0 +1,1 @@
+"""Neo4j: the node classes, the migrations and every Cypher query."""

@@ -1,0 +1,68 @@
+// fragment: with_edges
+// The record `n` and the edges that its text gives it, each with whether its end is retired.
+[
+  <<record>>,
+  [(n)-[e:CONTAINS|OWNS|GOVERNED_BY|COPY_OF|DERIVED_FROM|ONCE_DERIVED_FROM|PROVENANCE|LINKS_TO|EMBEDS]->(m)
+    | [<<edge>>, m:Retired]]
+]
+
+// name: load
+UNWIND $ids AS id
+MATCH (d:Stored {uid: $space + '/' + id}) WHERE d:Document
+CALL (d) {
+  UNWIND [d.id] + coalesce(d.part_ids, []) AS part
+  MATCH (n:Stored {uid: $space + '/' + part})
+  RETURN collect(<<with_edges>>) AS records
+}
+RETURN records,
+  COLLECT { MATCH (f:Finding {space: $space, scope: d.id}) RETURN properties(f) } AS findings
+
+// name: returning
+// Retired parts that new ones may be the return of, the latest last.
+UNWIND $keys AS key
+MATCH (n:Retired {space: $space, return_key: key})
+RETURN <<with_edges>> AS record ORDER BY n.change
+
+// name: claim_holders
+UNWIND $claims AS claim
+MATCH (n:Fact {space: $space, claim: claim})
+RETURN <<record>> AS record
+
+// name: at_paths
+// The documents at these paths, retired ones too, the one that holds the path last.
+UNWIND $paths AS path
+MATCH (n:Document {space: $space, path: path})
+RETURN <<record>> AS record ORDER BY n.path_key IS NOT NULL, n.change
+
+// name: to_relink
+// Documents with a link that waits for one of these names, or that led to one of these records.
+CALL () {
+  UNWIND $stems AS stem
+  MATCH (f:Finding {space: $space, waits_for: stem}) RETURN f.scope AS id
+  UNION
+  UNWIND $retired AS gone
+  MATCH (:Stored {uid: $space + '/' + gone})<-[:LINKS_TO|EMBEDS]-(n)
+  WHERE n.document IS NOT NULL AND NOT n:Retired
+  RETURN n.document AS id
+}
+RETURN id
+
+// name: page
+MATCH (n:Document {space: $space})
+WHERE n.path > $after AND n.path STARTS WITH $prefix AND n.path_key IS NOT NULL
+  AND ($retired OR NOT n:Retired) AND ($owner IS NULL OR n.owner = $owner)
+RETURN <<record>> AS record ORDER BY n.path LIMIT $limit
+
+// name: owners
+MATCH (o:Stored) WHERE o.uid STARTS WITH $space + '/owner:'
+RETURN o.name AS name, COUNT { (o)-[:OWNS]->(:Document&!Retired) } AS documents ORDER BY name
+
+// name: count
+MATCH (n:Document {space: $space}) WHERE n.path_key IS NOT NULL
+RETURN count(n) AS documents
+
+// name: predecessors
+// What each record supersedes, and what supersedes it.
+UNWIND $ids AS id
+MATCH (:Stored {uid: $space + '/' + id})<-[e:SUPERSEDES]-(:Record)
+RETURN <<edge>> AS edge

@@ -1,0 +1,154 @@
+"""The connection to Neo4j."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, LiteralString, Protocol, TypeVar, cast
+
+import neo4j
+from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
+
+from onefact.model.refusals import Code, Refusal, SetupError
+from onefact.store.queries import queries
+
+Row = Mapping[str, Any]
+T = TypeVar("T")
+
+OLDEST_NEO4J = (2026, 2)
+_RETRY_DELAYS = (0.02, 0.1, 0.4, 1.0)
+
+
+class Reader(Protocol):
+    """Runs named queries in one space, which each gets as `$space`."""
+
+    async def rows(self, name: str, /, **parameters: Any) -> list[Row]: ...
+
+
+class Transaction:
+    def __init__(self, runner: neo4j.AsyncTransaction | neo4j.AsyncSession) -> None:
+        self._runner = runner
+        self.discarded = False
+
+    async def rows(self, name: str, /, **parameters: Any) -> list[Row]:
+        return await self.run(queries()[name], **parameters)
+
+    async def run(self, cypher: str, /, **parameters: Any) -> list[Row]:
+        result = await self._runner.run(cast("LiteralString", cypher), parameters)
+        keys = result.keys()
+        return [dict(zip(keys, row, strict=True)) async for row in result]
+
+    def discard(self) -> None:
+        """Roll back at the end instead of committing."""
+        self.discarded = True
+
+
+class Database:
+    def __init__(self, uri: str, user: str, password: str, name: str = "neo4j") -> None:
+        self.uri = uri
+        self._name = name
+        try:
+            self.driver = neo4j.AsyncGraphDatabase.driver(
+                uri,
+                auth=(user, password),
+                telemetry_disabled=True,
+                notifications_min_severity="OFF",
+                connection_timeout=10,
+            )
+        except (ConfigurationError, ValueError) as error:
+            raise SetupError(
+                f"NEO4J_URI cannot be used ({error}). Write it like bolt://127.0.0.1:7687."
+            ) from error
+        # In a cluster, bookmarks make a read wait for this process's own earlier writes.
+        routed = uri.startswith("neo4j")
+        self._bookmarks = neo4j.AsyncGraphDatabase.bookmark_manager() if routed else None
+
+    async def close(self) -> None:
+        await self.driver.close()
+
+    async def check(self) -> str:
+        """Neo4j's version, if it answers and is recent enough."""
+        try:
+            async with self._session(neo4j.READ_ACCESS) as session:
+                # Without the language prefix, which an old server would reject.
+                cypher = queries()["schema.server_version"].split(" ", 2)[2]
+                version: str = (await Transaction(session).run(cypher))[0]["version"]
+        except AuthError as error:
+            raise SetupError(
+                f"Neo4j at {self.uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from error
+        except (DriverError, Neo4jError, OSError, ValueError) as error:
+            raise SetupError(
+                f"Neo4j at {self.uri} does not answer ({error}). Start it, or check NEO4J_URI "
+                "and NEO4J_DATABASE."
+            ) from error
+        check_version(version)
+        return version
+
+    async def rows(self, name: str, /, **parameters: Any) -> list[Row]:
+        """Runs one reading query."""
+
+        async def attempt() -> list[Row]:
+            async with self._session(neo4j.READ_ACCESS) as session:
+                return await Transaction(session).rows(name, **parameters)
+
+        return await _retried(attempt, lambda: True)
+
+    async def write(self, name: str, /, **parameters: Any) -> list[Row]:
+        """Runs one writing query that needs no space's lock."""
+        return await self.transaction(lambda tx: tx.rows(name, **parameters))
+
+    async def transaction(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
+        """Commits what `work` does. It is run again after a passing fault before the commit."""
+        committing = False
+
+        async def attempt() -> T:
+            nonlocal committing
+            async with (
+                self._session(neo4j.WRITE_ACCESS) as session,
+                await session.begin_transaction() as begun,
+            ):
+                transaction = Transaction(begun)
+                result = await work(transaction)
+                committing = True
+                await (begun.rollback() if transaction.discarded else begun.commit())
+                return result
+
+        return await _retried(attempt, lambda: not committing)
+
+    def _session(self, mode: str) -> neo4j.AsyncSession:
+        return self.driver.session(
+            database=self._name,
+            default_access_mode=mode,
+            bookmark_manager=self._bookmarks,
+            fetch_size=-1,
+        )
+
+
+def check_version(version: str) -> None:
+    # Aura calls itself 5.27-aura whatever it runs, and always runs a current release.
+    numbers = tuple(int(number) for number in re.findall(r"\d+", version)[:2])
+    if numbers < OLDEST_NEO4J and "aura" not in version:
+        raise SetupError(
+            f"This Neo4j is {version}; onefact needs {OLDEST_NEO4J[0]}.{OLDEST_NEO4J[1]:02} or "
+            "later. Upgrade it, or unset NEO4J_URI to use the embedded one."
+        )
+
+
+async def _retried(attempt: Callable[[], Awaitable[T]], safe: Callable[[], bool]) -> T:
+    delays = iter(_RETRY_DELAYS)
+    while True:
+        try:
+            return await attempt()
+        except (DriverError, Neo4jError) as error:
+            lost = isinstance(error, neo4j.exceptions.ServiceUnavailable)
+            if not (lost or error.is_retryable()):
+                raise
+            delay = next(delays, None) if safe() else None
+            if delay is None:
+                outcome = "Nothing was changed" if safe() else "The write may have been stored"
+                raise Refusal(
+                    Code.UNAVAILABLE,
+                    f"Neo4j is not available just now ({type(error).__name__}). {outcome}: send "
+                    "the request again, with the same requestId if it had one.",
+                ) from error
+            await asyncio.sleep(delay)

@@ -1,0 +1,169 @@
+"""Spaces, keys, documents and their parts, changes and findings.
+
+neomodel declares single-property indexes only, so `__indexes__` and `__unique__` list the others.
+"""
+
+from neomodel import (
+    ArrayProperty,
+    BooleanProperty,
+    FloatProperty,
+    IntegerProperty,
+    StringProperty,
+    StructuredNode,
+)
+
+
+class Migration(StructuredNode):
+    number = IntegerProperty(unique_index=True, required=True)
+
+
+class Space(StructuredNode):
+    """A wall. Writing to this node is the space's lock."""
+
+    name = StringProperty(unique_index=True, required=True)
+    change = IntegerProperty(required=True)
+    epoch = StringProperty(required=True)
+    settings = StringProperty()
+    next_expiry = StringProperty()
+
+
+class Key(StructuredNode):
+    hash = StringProperty(unique_index=True, required=True)
+    owner = StringProperty(required=True)
+    spaces = ArrayProperty(StringProperty())
+    roles = ArrayProperty(StringProperty())
+    local = BooleanProperty()
+    created_at = StringProperty(required=True)
+    expires_at = StringProperty()
+
+
+class Stored(StructuredNode):
+    """Whatever belongs to one space and is exported with it. `uid` is `space/id`."""
+
+    uid = StringProperty(unique_index=True, required=True)
+    space = StringProperty(required=True)
+
+
+class Owner(Stored):
+    name = StringProperty(required=True)
+
+
+class Record(Stored):
+    __indexes__ = (("space", "ref"),)
+    kind = StringProperty(required=True)
+    ref = StringProperty(required=True)
+    name = StringProperty()
+    text = StringProperty(required=True)
+    fingerprint = StringProperty(required=True)
+    owner = StringProperty(required=True)
+    version = IntegerProperty(required=True)
+    author = StringProperty(required=True)
+    reason = StringProperty()
+    valid_from = StringProperty(required=True)
+    recorded_at = StringProperty(required=True)
+    change = IntegerProperty(required=True)
+    created_change = IntegerProperty(required=True)
+    edited_in_doubt = BooleanProperty()
+    stale_since = StringProperty()
+    stale_change = IntegerProperty()
+
+
+class Stale(Record):
+    __indexes__ = (("space",),)
+
+
+class Suspect(Record):
+    pass
+
+
+class Retired(Record):
+    __indexes__ = (("space", "return_key"),)
+    return_key = StringProperty()
+
+
+class Document(Record):
+    __unique__ = (("space", "path_key"),)
+    __indexes__ = (("space", "stem"), ("space", "path"), ("space", "file_path"))
+    path = StringProperty(required=True)
+    path_key = StringProperty()
+    stem = StringProperty(required=True)
+    title = StringProperty()
+    when = StringProperty()
+    area = StringProperty()
+    keywords = ArrayProperty(StringProperty())
+    aliases = ArrayProperty(StringProperty())
+    former_paths = ArrayProperty(StringProperty())
+    encoding = StringProperty()
+    superseded = StringProperty()
+    part_ids = ArrayProperty(StringProperty())
+    part_starts = ArrayProperty(IntegerProperty())
+    folder = StringProperty()
+    file_path = StringProperty()
+    file_hash = StringProperty()
+    file_version = IntegerProperty()
+
+
+class FrontMatter(Record):
+    document = StringProperty(required=True)
+
+
+class Section(Record):
+    document = StringProperty(required=True)
+    chain = ArrayProperty(StringProperty())
+    anchor = StringProperty()
+    provenance = ArrayProperty(StringProperty())
+
+
+class Fact(Record):
+    __unique__ = (("space", "claim"),)
+    document = StringProperty(required=True)
+    chain = ArrayProperty(StringProperty())
+    key = StringProperty()
+    claim = StringProperty()
+    dated = StringProperty()
+    provenance = ArrayProperty(StringProperty())
+
+
+class Reference(Record):
+    pass
+
+
+class Revision(Stored):
+    """An earlier version of a record, with the properties that the record had then."""
+
+    record = StringProperty(required=True)
+    version = IntegerProperty(required=True)
+    text = StringProperty(required=True)
+    fingerprint = StringProperty(required=True)
+
+
+class Name(Stored):
+    """Finds a document by an alias or a former path."""
+
+    __indexes__ = (("space", "stem"),)
+    stem = StringProperty(required=True)
+
+
+class Change(Stored):
+    __unique__ = (("space", "request_key"),)
+    number = IntegerProperty(required=True)
+    at = StringProperty(required=True)
+    author = StringProperty(required=True)
+    reason = StringProperty()
+    actions = ArrayProperty(StringProperty())
+    results = ArrayProperty(StringProperty())
+    touched = ArrayProperty(StringProperty())
+    request_key = StringProperty()
+    request_digest = StringProperty()
+
+
+class Finding(Stored):
+    __indexes__ = (("space", "kind"), ("space", "scope"), ("space", "waits_for"))
+    kind = StringProperty(required=True)
+    template = StringProperty(required=True)
+    records = ArrayProperty(StringProperty(), required=True)
+    spans = ArrayProperty(IntegerProperty(), required=True)
+    scope = StringProperty()
+    waits_for = StringProperty()
+    score = FloatProperty()
+    dismissed = BooleanProperty()
