@@ -1,0 +1,1 @@
+"""Search: passages, their terms and vectors, ranking, and replies that keep to a budget."""

@@ -1,0 +1,1 @@
+"""The embedder and the reranker. Importing this package loads neither torch nor a model."""

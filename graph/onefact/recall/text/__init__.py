@@ -1,0 +1,1 @@
+"""Turns text into passages, terms and dates. No I/O."""

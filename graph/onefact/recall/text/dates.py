@@ -1,0 +1,98 @@
+"""Days, months and years that a text names, in German, English or ISO form."""
+
+import calendar
+import re
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+_NAMES = (
+    "january januar jänner jan",
+    "february februar feb",
+    "march märz maerz mar mär",
+    "april apr",
+    "may mai",
+    "june juni jun",
+    "july juli jul",
+    "august aug",
+    "september sept sep",
+    "october oktober oct okt",
+    "november nov",
+    "december dezember dec dez",
+)
+_MONTHS = {name: number for number, names in enumerate(_NAMES, 1) for name in names.split()}
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\b\.?"
+_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_FORMS = tuple(
+    re.compile(rf"(?<![^\W_]){form}(?!\d)", re.IGNORECASE | re.ASCII)
+    for form in (
+        rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)",
+        rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",
+        rf"{_DAY} ?(?:of )?{_MONTH}(?:,? ?{_YEAR})?",
+        rf"{_MONTH} {_DAY}\b(?:,? ?{_YEAR})?",
+        rf"{_MONTH},? (?:of )?{_YEAR}",
+        rf"{_YEAR}-(?P<month>[01]\d)\b",
+        rf"(?:in|im|of|during|anfang|mitte|ende|early|mid|late)[ -]{_MONTH}",
+        rf"(?<![-./:]){_YEAR}(?![-./:]?\w)",
+    )
+)
+_DAYS_AGO = (
+    (r"vorgestern|day before yesterday", 2, 2),
+    (r"gestern|yesterday", 1, 1),
+    (r"heute|today", 0, 0),
+    (r"this week|dieser? woche", 6, 0),
+    (r"last week|(?:letzte|vorige|vergangene)[nr]? woche", 13, 1),
+)
+_LAST_MONTH = r"\b(?:last month|(?:letzte|vorige|vergangene)[nrm] monat)\b"
+_LEAP_YEAR = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    first: date
+    last: date
+    any_year: bool = False
+
+    def days_to(self, day: date) -> int:
+        """0 inside the period, negative before it, positive after it."""
+        if self.any_year:
+            day = day.replace(year=_LEAP_YEAR)
+        return min((day - self.first).days, 0) or max((day - self.last).days, 0)
+
+
+def periods(text: str, today: date | None = None) -> list[Period]:
+    """With `today`, also those named from there: yesterday, letzte Woche."""
+    found = []
+    for form in _FORMS:
+        for match in form.finditer(text):
+            if period := _period(match.groupdict()):
+                found.append(period)
+                text = text.replace(match.group(), " " * len(match.group()))
+    if today:
+        for pattern, earliest, latest in _DAYS_AGO:
+            if re.search(rf"\b(?:{pattern})\b", text, re.IGNORECASE):
+                found.append(Period(today - timedelta(earliest), today - timedelta(latest)))
+                break
+        if re.search(_LAST_MONTH, text, re.IGNORECASE):
+            end = today.replace(day=1) - timedelta(1)
+            found.append(Period(end.replace(day=1), end))
+    return found
+
+
+def day_in(text: str) -> date | None:
+    """The first whole date in a heading, a file name or a front matter value."""
+    return next((p.first for p in periods(text) if p.first == p.last and not p.any_year), None)
+
+
+def _period(named: dict[str, str | None]) -> Period | None:
+    year, month, day = named.get("year"), named.get("month"), named.get("day")
+    in_year = int(year or _LEAP_YEAR)
+    if not month:
+        return Period(date(in_year, 1, 1), date(in_year, 12, 31))
+    number = _MONTHS.get(month.lower()) or int(month)
+    try:
+        first = date(in_year, number, int(day or 1))
+        last = first if day else first.replace(day=calendar.monthrange(in_year, number)[1])
+    except ValueError:
+        return None
+    return Period(first, last, any_year=not year)
