@@ -1,16 +1,4 @@
-import os
-from pathlib import Path
-
 import pytest
-
-
-@pytest.fixture(scope="session")
-def outside_data():
-    default = Path(__file__).resolve().parents[3] / "shared" / "data"
-    folder = Path(os.environ.get("ONEFACT_TEST_DATA", default))
-    if not folder.is_dir():
-        pytest.skip("The outside test data is absent. Point ONEFACT_TEST_DATA at it.")
-    return folder
 
 
 @pytest.fixture(scope="session")

@@ -29,8 +29,8 @@ class TopLevelHeadings(HTMLParser):
             self.found[-1][1] += data
 
 
-def test_commonmark_examples_have_the_headings_of_their_html(outside_data, assert_sane):
-    examples = json.loads((outside_data / "commonmark/examples.json").read_text("utf-8"))
+def test_commonmark_examples_have_the_headings_of_their_html(shared, assert_sane):
+    examples = json.loads((shared / "commonmark/examples.json").read_text("utf-8"))
     assert len(examples) == 655
     for example in examples:
         parsed = parse(example["markdown"])
@@ -41,8 +41,8 @@ def test_commonmark_examples_have_the_headings_of_their_html(outside_data, asser
         assert encode(*decode(example["markdown"].encode())) == example["markdown"].encode()
 
 
-def test_real_notes_parse_and_read_the_same_from_windows(outside_data, assert_sane):
-    vaults = outside_data / "vaults"
+def test_real_notes_parse_and_read_the_same_from_windows(shared, assert_sane):
+    vaults = shared / "vaults"
     problems, superseded = Counter(), []
     for file in vaults.rglob("*.md"):
         text, encoding = decode(file.read_bytes())

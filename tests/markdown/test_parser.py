@@ -219,7 +219,8 @@ def test_front_matter_stays_as_typed():
 
 
 def test_front_matter_is_read_as_people_save_it():
-    text = "\ufeff\r\n\r\n--- \r\nTITLE:\u00a0Pumps\r\nWann: Früh\r\nStichworte: a, b\r\nalias: P\r\n---\r\n"
+    text = "\ufeff\r\n\r\n--- \r\nTITLE:\u00a0Pumps\r\n"
+    text += "Wann: Früh\r\nStichworte: a, b\r\nalias: P\r\n---\r\n"
     front = parse(text).front
     assert (front.title, front.when, front.keywords, front.aliases) == (
         "Pumps",

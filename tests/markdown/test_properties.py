@@ -2,8 +2,6 @@
 
 import random
 
-import pytest
-
 from onefact.markdown import patch
 from onefact.markdown.parser import parse, statement
 from onefact.model.refusals import Refusal

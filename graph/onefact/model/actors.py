@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -33,6 +33,10 @@ class Space:
     next_expiry: str | None = None
     epoch: str = ""
     """Tells this space from an earlier one of the same name, for whatever is cached."""
+
+    def before_change(self) -> "Space":
+        """The lock returns a space with the number of the change to come."""
+        return replace(self, change=self.change - 1)
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ class FindingKind(StrEnum):
     CYCLE = "CYCLE"
     FRONT_MATTER = "FRONT_MATTER"
     DUPLICATE_KEY = "DUPLICATE_KEY"
+    STRAY_KEY = "STRAY_KEY"
     AMBIGUOUS_DATE = "AMBIGUOUS_DATE"
 
 
@@ -39,7 +40,9 @@ class Finding:
     scope: str | None = None
     """Names the set that it is recomputed with: a document's id for what its text shows."""
     waits_for: str | None = None
-    """The stem of a link's target. A document of that name makes the link be tried again."""
+    """The stem or id of the document that a link needs. It is tried again when that changes."""
     score: float = 1.0
     dismissed: bool = False
+    change: int = 0
+    """The change that raised it."""
     details: Mapping[str, Any] = field(default_factory=dict)

@@ -42,6 +42,10 @@ class Record:
         return f"{self.ref}@{self.version}"
 
     @property
+    def is_copy(self) -> bool:
+        return self.kind is Kind.FACT and self.claim is None and not self.retired
+
+    @property
     def heading(self) -> str | None:
         return self.chain[-1] if self.chain else None
 

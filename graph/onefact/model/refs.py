@@ -1,4 +1,4 @@
-"""How records are named: `ops/backups`, `ops/backups#Retention`, `ops/backups#^keep@3`, or an id."""
+"""How records are named: `ops/backups`, `ops/backups#Retention`, `ops/backups#^keep@3`, an id."""
 
 import re
 import unicodedata

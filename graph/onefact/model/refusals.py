@@ -35,6 +35,8 @@ class Refusal(Exception):
         self.message = message
         self.field = field
         self.refs = refs
+        self.step: int | None = None
+        """Which step of a change it was for, counted from 0."""
 
 
 class SetupError(Exception):

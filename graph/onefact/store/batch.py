@@ -39,7 +39,8 @@ class Batch:
             self.updated.setdefault(node_id, {}).update(properties)
 
     def delete(self, node_id: str) -> None:
-        self.created.pop(node_id, None)
+        if self.created.pop(node_id, None):
+            self.linked = {e: e for e in self.linked.values() if node_id not in (e.start, e.end)}
         self.deleted.add(node_id)
 
     def link(self, edge: Edge) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, LiteralString, Protocol, TypeVar, cast
+from typing import Any, Protocol, TypeVar
 
 import neo4j
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
@@ -33,7 +33,7 @@ class Transaction:
         return await self.run(queries()[name], **parameters)
 
     async def run(self, cypher: str, /, **parameters: Any) -> list[Row]:
-        result = await self._runner.run(cast("LiteralString", cypher), parameters)
+        result = await self._runner.run(cypher, parameters)
         keys = result.keys()
         return [dict(zip(keys, row, strict=True)) async for row in result]
 

@@ -88,6 +88,7 @@ def to_finding(node: Row) -> Finding:
         waits_for=details.pop("waits_for", None),
         score=details.pop("score"),
         dismissed=details.pop("dismissed"),
+        change=details.pop("change"),
         details=details,
     )
 
@@ -104,6 +105,7 @@ def finding_properties(finding: Finding) -> dict[str, Any]:
         "waits_for": finding.waits_for,
         "score": finding.score,
         "dismissed": finding.dismissed,
+        "change": finding.change,
     }
 
 

@@ -34,3 +34,14 @@ async def edges_from(
         edge = to_edge(row["edge"])
         found[edge.start].append((edge, to_record(row["record"])))
     return found
+
+
+async def pointing_at(
+    reader: Reader, ids: Iterable[str], first: int, after: str, *types: EdgeType
+) -> dict[str, list[Record]]:
+    """For each id, a page of the current records with an edge of these types to it."""
+    names = [edge_type.value for edge_type in types]
+    rows = await reader.rows(
+        "records.pointing_at", ids=list(set(ids)), types=names, after=after, limit=first
+    )
+    return {row["id"]: [to_record(record) for record in row["records"]] for row in rows}

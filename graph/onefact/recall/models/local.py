@@ -45,7 +45,7 @@ class _LocalModel:
     async def _ready(self) -> loading.Loaded:
         async with self._loading:
             if self._loaded is None:
-                name = os.path.expanduser(self.name)  # noqa: PTH111, ASYNC240
+                name = os.path.expanduser(self.name)
                 self._loaded = await loading.load(self._task, name, self._cache, fast=self._fast)
             return self._loaded
 
@@ -55,7 +55,9 @@ class _LocalModel:
         loop = asyncio.get_running_loop()
         batches = (inputs[at : at + engine.batch] for at in range(0, len(inputs), engine.batch))
         try:
-            rows = await asyncio.gather(*(loop.run_in_executor(pool, engine.run, b) for b in batches))
+            rows = await asyncio.gather(
+                *(loop.run_in_executor(pool, engine.run, b) for b in batches)
+            )
         except Exception as error:
             raise ModelError(f"The model {self.name} failed: {type(error).__name__}.") from error
         return np.concatenate(rows) if rows else np.zeros((0, 1), dtype=np.float32)

@@ -34,7 +34,9 @@ _WORD_START = re.compile(
     r"|[bcdfghjklmnprstvwz])?[aeiouäöüy]"
 )
 _WORD_END = re.compile(r"(?:[aeiouyäöü][^aeiouyäöü]{0,4})$")
-_ENDING = re.compile(r"[^aeiouäöü]{0,3}(?:ung|isch|lich|ig|ier|ion|heit|keit|end|er|et|est)(?:e[mnrs]?|t|te|ten)?")
+_ENDING = re.compile(
+    r"[^aeiouäöü]{0,3}(?:ung|isch|lich|ig|ier|ion|heit|keit|end|er|et|est)(?:e[mnrs]?|t|te|ten)?"
+)
 _LONGEST_TERM = 64
 _SHORTEST_COMPOUND = 8
 _SHORTEST_PART = 4

@@ -61,8 +61,15 @@ RETURN o.name AS name, COUNT { (o)-[:OWNS]->(:Document&!Retired) } AS documents 
 MATCH (n:Document {space: $space}) WHERE n.path_key IS NOT NULL
 RETURN count(n) AS documents
 
-// name: predecessors
-// What each record supersedes, and what supersedes it.
+// name: superseded_by
 UNWIND $ids AS id
 MATCH (:Stored {uid: $space + '/' + id})<-[e:SUPERSEDES]-(:Record)
 RETURN <<edge>> AS edge
+
+// name: embeds
+// What each record embeds, in its own text or that of its parts.
+UNWIND $ids AS id
+MATCH (:Stored {uid: $space + '/' + id})-[:CONTAINS*0..]->(holder)
+WITH DISTINCT id, holder
+MATCH (holder)-[e:EMBEDS]->(n)
+RETURN id, e.written AS written, <<record>> AS record

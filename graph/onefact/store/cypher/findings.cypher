@@ -22,3 +22,7 @@ RETURN properties(f) AS finding ORDER BY f.kind, f.score DESC, f.id LIMIT $limit
 UNWIND $kinds AS kind
 MATCH (f:Finding {space: $space, kind: kind}) WHERE NOT f.dismissed
 RETURN kind, count(f) AS count
+
+// name: of_change
+MATCH (f:Finding {space: $space, change: $change}) WHERE NOT f.dismissed
+RETURN properties(f) AS finding ORDER BY f.kind, f.score DESC, f.id LIMIT $limit

@@ -135,7 +135,7 @@ head(
 // fragment: graph_node
 // For `worklist.Node`.
 [
-  n.id, n.owner, <<freshness>>, CASE WHEN n:Stale THEN <<origin>> END,
+  n.id, n.ref, n.owner, <<freshness>>, CASE WHEN n:Stale THEN <<origin>> END,
   [(n)-[:DERIVED_FROM|COPY_OF|GOVERNED_BY]->(s) | s.id], [(n)-[:CONTAINS]->(s) | s.id]
 ]
 
@@ -225,3 +225,17 @@ UNWIND [source.id, source.document] AS old
 MATCH (:Stored {uid: $space + '/' + old})<-[:SUPERSEDES*]-(successor:Record)
 WHERE successor.id IN [citing.id, citing.document]
 RETURN DISTINCT pair[0] AS citing, pair[1] AS source
+
+// name: oldest_stale
+// Stale records without the cost of ordering all that is in doubt.
+MATCH (n:Stale {space: $space}) WHERE $owner IS NULL OR n.owner = $owner
+RETURN <<record>> AS record ORDER BY n.stale_change, n.ref LIMIT $limit
+
+// name: unsettled
+// Those of these records and their parts that a confirm would change, each with all its pins.
+UNWIND $ids AS id
+MATCH (:Stored {uid: $space + '/' + id})-[:CONTAINS*0..]->(n)
+WITH DISTINCT n WHERE n.edited_in_doubt IS NOT NULL OR <<pin_differs>>
+WITH n AS citing
+RETURN citing.id AS id, citing.edited_in_doubt IS NOT NULL AS edited,
+  [(citing)-[e:DERIVED_FROM]->(n) | [<<edge>>, <<record>>]] AS pins

@@ -18,3 +18,5 @@ CREATE INDEX name_stem IF NOT EXISTS FOR (n:Name) ON (n.space, n.stem);
 CREATE INDEX finding_kind IF NOT EXISTS FOR (n:Finding) ON (n.space, n.kind);
 CREATE INDEX finding_scope IF NOT EXISTS FOR (n:Finding) ON (n.space, n.scope);
 CREATE INDEX finding_waits IF NOT EXISTS FOR (n:Finding) ON (n.space, n.waits_for);
+CREATE INDEX document_folder IF NOT EXISTS FOR (n:Document) ON (n.space, n.folder);
+CREATE INDEX finding_change IF NOT EXISTS FOR (n:Finding) ON (n.space, n.change);

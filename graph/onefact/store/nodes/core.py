@@ -49,7 +49,7 @@ class Owner(Stored):
 
 
 class Record(Stored):
-    __indexes__ = (("space", "ref"),)
+    __indexes__: tuple[tuple[str, ...], ...] = (("space", "ref"),)
     kind = StringProperty(required=True)
     ref = StringProperty(required=True)
     name = StringProperty()
@@ -83,7 +83,12 @@ class Retired(Record):
 
 class Document(Record):
     __unique__ = (("space", "path_key"),)
-    __indexes__ = (("space", "stem"), ("space", "path"), ("space", "file_path"))
+    __indexes__ = (
+        ("space", "stem"),
+        ("space", "path"),
+        ("space", "file_path"),
+        ("space", "folder"),
+    )
     path = StringProperty(required=True)
     path_key = StringProperty()
     stem = StringProperty(required=True)
@@ -120,6 +125,7 @@ class Fact(Record):
     chain = ArrayProperty(StringProperty())
     key = StringProperty()
     claim = StringProperty()
+    identity = StringProperty()
     dated = StringProperty()
     provenance = ArrayProperty(StringProperty())
 
@@ -158,12 +164,18 @@ class Change(Stored):
 
 
 class Finding(Stored):
-    __indexes__ = (("space", "kind"), ("space", "scope"), ("space", "waits_for"))
+    __indexes__ = (
+        ("space", "kind"),
+        ("space", "scope"),
+        ("space", "waits_for"),
+        ("space", "change"),
+    )
     kind = StringProperty(required=True)
     template = StringProperty(required=True)
     records = ArrayProperty(StringProperty(), required=True)
     spans = ArrayProperty(IntegerProperty(), required=True)
     scope = StringProperty()
     waits_for = StringProperty()
+    change = IntegerProperty()
     score = FloatProperty()
     dismissed = BooleanProperty()

@@ -1,0 +1,3 @@
+from onefact_api.cli import main
+
+main()

@@ -1,0 +1,131 @@
+"""What every command shares: `--space`, `--json`, the connection, errors and the exit status."""
+
+import functools
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, Concatenate, ParamSpec
+
+import click
+from rich.console import Console
+from rich.progress import BarColumn, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as Bars
+from rich.text import Text
+
+from onefact.local.progress import Progress
+from onefact.model.refusals import Refusal, SetupError
+from onefact_api.connection import Connection, connect
+
+P = ParamSpec("P")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def inert(text: str) -> str:
+    """Users' text with nothing left in it that a terminal would obey."""
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def styled(*pieces: str | Text | tuple[str, str]) -> Text:
+    """One line from plain pieces and pairs of text and style. No text is read as markup."""
+    return Text.assemble(
+        *(
+            p if isinstance(p, Text) else inert(p) if isinstance(p, str) else (inert(p[0]), p[1])
+            for p in pieces
+        )
+    )
+
+
+class Call:
+    """One run of a command."""
+
+    def __init__(self, space: str | None, as_json: bool) -> None:
+        self.space = space
+        self.as_json = as_json
+        self.owner: str | None = None
+        """Set it before the first use of `server` to act for another owner."""
+        self.exit_status = 0
+        self.out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+        self.err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+    @cached_property
+    def server(self) -> Connection:
+        with self.progress() as progress:
+            connection = connect(self.space, self.owner, progress)
+        click.get_current_context().call_on_close(connection.close)
+        return connection
+
+    def say(self, *pieces: str | Text | tuple[str, str]) -> None:
+        """A line for people. With `--json` it goes to standard error."""
+        (self.err if self.as_json else self.out).print(styled(*pieces))
+
+    def note(self, *pieces: str | Text | tuple[str, str]) -> None:
+        self.err.print(styled(*pieces))
+
+    def result(self, value: Any, show: Callable[[], None] | None = None) -> None:
+        """Prints `value` with `--json`, and otherwise calls `show`."""
+        if self.as_json:
+            click.echo(json.dumps(value, ensure_ascii=False, indent=2).encode(errors="replace"))
+        elif show:
+            show()
+
+    def hint(self, command: str) -> str:
+        """A command to run next, in the same space."""
+        named = self.space and self.space != os.environ.get("ONEFACT_SPACE")
+        return f"onefact {command} --space {self.space}" if named else f"onefact {command}"
+
+    @contextmanager
+    def progress(self) -> Iterator[Progress]:
+        """Bars on a terminal; elsewhere one line as each step begins."""
+        label_column = TextColumn("{task.description}", markup=False)
+        columns = (label_column, BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+        bars = Bars(*columns, console=self.err, transient=True)
+        tasks: dict[str, TaskID] = {}
+
+        def report(label: str, done: int, total: int) -> None:
+            if label not in tasks:
+                tasks[label] = bars.add_task(label)
+                if self.err.is_terminal:
+                    bars.start()
+                elif done < total:
+                    self.note(f"{label}…")
+            bars.update(tasks[label], completed=done, total=total)
+
+        try:
+            yield report
+        finally:
+            if bars.live.is_started:
+                bars.stop()
+
+
+def command(
+    name: str | None = None,
+) -> Callable[[Callable[Concatenate[Call, P], None]], click.Command]:
+    """Like `click.command`, for a function that takes a `Call` first."""
+
+    def decorate(function: Callable[Concatenate[Call, P], None]) -> click.Command:
+        @functools.wraps(function)
+        def run(space: str | None, as_json: bool, **arguments: Any) -> None:
+            before = click.get_current_context().find_root().params
+            space = space or before.get("space") or os.environ.get("ONEFACT_SPACE")
+            call = Call(space, as_json or before.get("as_json", False))
+            try:
+                function(call, **arguments)  # type: ignore[call-arg]
+            except (Refusal, SetupError) as error:
+                code = error.code.value if isinstance(error, Refusal) else "SETUP"
+                call.result({"error": {"code": code, "message": str(error)}})
+                call.note(("Error: ", "bold red"), str(error))
+                sys.exit(1)
+            sys.exit(call.exit_status)
+
+        made = click.command(name)(run)
+        made.params += [
+            click.Option(["--space"], metavar="NAME", help="The space. [env: ONEFACT_SPACE]"),
+            click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON value."),
+        ]
+        return made
+
+    return decorate

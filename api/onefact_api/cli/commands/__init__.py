@@ -1,0 +1,1 @@
+"""The commands, by subject. They import nothing heavy at the top."""

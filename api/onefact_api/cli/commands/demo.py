@@ -1,0 +1,98 @@
+"""The demonstration."""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+import onefact
+from onefact.folders.scanning import scan
+from onefact.model.refusals import Code, Refusal
+from onefact_api.cli import views
+from onefact_api.cli.call import Call, command
+from onefact_api.cli.importing import import_folder
+
+_FACT = "ops/backups#^keep"
+_BEFORE, _AFTER = "Backups are kept for 30 days.", "Backups are kept for 14 days."
+_REVISE = f"""mutation($ref: String!, $text: String!, $reason: String) {{
+    factRevise(ref: $ref, text: $text, reason: $reason) {{
+        report {{ {views.REPORT} }} userErrors {{ code message }}
+    }}
+}}"""
+
+
+def example_brain() -> Path:
+    """Inside the package when it is installed from a wheel, and at the root of a checkout."""
+    package = Path(onefact.__file__).parent
+    shipped = package / "seeds" / "brain"
+    return shipped if shipped.is_dir() else package.parents[1] / "seeds" / "brain"
+
+
+@command()
+def demo(call: Call) -> None:
+    """Load the example brain, change one fact, and show what follows from it.
+
+    It uses the space "demo", unless --space names another.
+    """
+    call.space, call.owner = call.space or "demo", "ops"
+    server = call.server
+    _require_unused(call)
+    with call.progress() as progress:
+        imported = import_folder(server, scan(example_brain()), progress)
+    documents = imported.created + imported.updated + imported.unchanged
+    call.say(
+        f"The example brain is in the space {call.space}: {documents} documents, three owners."
+    )
+    _revise(call, _BEFORE, "Back to where the demo starts.")
+    call.say("Now ops changes one fact.\n")
+    report = _revise(call, _AFTER, "Storage costs have doubled.")
+    browser = server.query("{ server { browserUrl } }")["server"]["browserUrl"]
+    call.result(
+        {"url": server.url, "browserUrl": browser, "space": call.space, "report": report},
+        lambda: views.show_report(call, report),
+    )
+    _where_next(call, report, browser)
+
+
+def _require_unused(call: Call) -> None:
+    """The example must not end up among someone's own notes."""
+    if call.server.query("{ space { documents } }")["space"]["documents"]:
+        reply = call.server.reply(
+            "query($r: String!) { record(ref: $r) { markdown } }", {"r": _FACT}
+        )
+        if not (reply["data"]["record"] or {}).get("markdown", "").startswith("Backups are kept"):
+            message = f"The space {call.space} holds other documents. Name an empty one: --space"
+            raise Refusal(Code.CONFLICT, message)
+
+
+def _revise(call: Call, text: str, reason: str) -> dict[str, Any]:
+    read = call.server.query("query($r: String!) { record(ref: $r) { versionedRef } }", r=_FACT)
+    payload = call.server.query(
+        _REVISE, ref=read["record"]["versionedRef"], text=text, reason=reason
+    )
+    report: dict[str, Any] = payload["factRevise"]["report"]
+    return report
+
+
+def _where_next(call: Call, report: dict[str, Any], browser: str | None) -> None:
+    records = (item["record"] for item in report["items"]["nodes"])
+    first = next((record["ref"] for record in records if record["freshness"] == "STALE"), "REF")
+    steps = {
+        "Settle the first one": call.hint(f"confirm {shlex.quote(first)}"),
+        "See what is open": call.hint("report"),
+        "Your own notes": "onefact import ~/notes",
+        "The graph": browser,
+        "Stop": "onefact down",
+    }
+    call.say("\n", ("Next", "bold"))
+    for label, step in steps.items():
+        if step:
+            call.say((f"  {label:<22}", "dim"), step)
+    if shutil.which("onefact") is None:
+        call.say(
+            (f"  onefact is in {Path(sys.executable).parent}, which is not on your PATH.", "dim")
+        )
+
+
+COMMANDS = [demo]

@@ -1,0 +1,71 @@
+"""Importing a folder."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from onefact.folders.scanning import scan
+from onefact.model.refusals import Code, Refusal
+from onefact_api.cli.call import Call, command
+from onefact_api.cli.importing import Imported, import_folder
+from onefact_api.cli.views import count
+
+
+@command("import")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path, readable=False))
+@click.option("--owner", metavar="NAME", help="Who owns the new documents.")
+@click.option("--prune", is_flag=True, help="Retire the documents whose files left this folder.")
+@click.option("--strict", is_flag=True, help="Refuse the files that the API would refuse.")
+@click.option("--overwrite", is_flag=True, help="Where both sides changed, let the file win.")
+@click.option("--wait", is_flag=True, help="Wait until everything has its vectors.")
+def import_(
+    call: Call,
+    folder: Path,
+    owner: str | None,
+    prune: bool,
+    strict: bool,
+    overwrite: bool,
+    wait: bool,
+) -> None:
+    """Import a folder of Markdown, or restore an export. Your files are only read.
+
+    \b
+    onefact import ~/notes --owner me
+    onefact import runbooks --space ops --prune
+    """
+    found = scan(folder)
+    if not (found.files or found.failed):
+        message = f"There is no Markdown file in {folder}. Check the folder. Nothing was changed."
+        raise Refusal(Code.INVALID, message)
+    server = call.server
+    with call.progress() as progress:
+        result = import_folder(
+            server, found, progress, prune=prune, owner=owner, strict=strict, overwrite=overwrite
+        )
+    call.result(asdict(result), lambda: _show(call, result, prune))
+    call.exit_status = int(bool(result.failed))
+
+
+def _show(call: Call, result: Imported, prune: bool) -> None:
+    for failure in result.failed:
+        call.note((failure["path"], "bold red"), f": {failure['message']}")
+    counts = {
+        name: getattr(result, name) for name in ("created", "updated", "unchanged", "retired")
+    }
+    counts["failed"] = len(result.failed)
+    shown = (
+        f"{n:,} {name}" for name, n in counts.items() if n or name not in ("retired", "failed")
+    )
+    call.say(", ".join(shown) + ".")
+    if result.gone:
+        why = "They stay until no file fails." if prune else "--prune retires their documents."
+        call.say(f"{count(len(result.gone), 'file')} left the folder. {why}")
+    space = call.server.query("{ space { stale findings } }")["space"]
+    if space["stale"]:
+        call.say((f"{space['stale']:,} stale", "red"), f": {call.hint('report')}")
+    if space["findings"]:
+        call.say((count(space["findings"], "finding"), "yellow"), f": {call.hint('findings')}")
+
+
+COMMANDS = [import_]

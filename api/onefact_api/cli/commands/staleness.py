@@ -1,0 +1,193 @@
+"""What is stale, why, and settling it."""
+
+import sys
+from collections import Counter
+from typing import Any
+
+import click
+
+from onefact.model.findings import FindingKind
+from onefact.model.refusals import Code, Refusal
+from onefact_api.cli import views
+from onefact_api.cli.call import Call, command, styled
+
+_PAGE = "pageInfo { hasNextPage endCursor }"
+_STALE = f"""query($all: Boolean!, $owner: String, $after: String) {{
+    stale(suspect: $all, owner: $owner, first: 1000, after: $after) {{
+        nodes {{ {views.ITEM} }} {_PAGE}
+    }}
+}}"""
+_REPORT = """query($change: Int, $owner: String, $first: Int!, $after: String) {
+    report(change: $change, owner: $owner, first: $first, after: $after) { %s }
+}"""
+_FINDINGS = f"""query($kinds: [FindingKind!], $owner: String, $after: String) {{
+    findings(kinds: $kinds, owner: $owner, first: 500, after: $after) {{
+        nodes {{ id kind refs paths message owner score }} {_PAGE}
+    }}
+}}"""
+_DOUBT = """query($refs: [String!]!) { records(refs: $refs) {
+    id ref version
+    staleParts {
+        id ref path markdown
+        causes {
+            message diff { words { edit text } }
+            source { id version retired } successor { id version }
+        }
+    }
+} }"""
+_CONFIRM = """mutation($refs: [String!]!, $seen: [String!], $drop: Boolean!, $reason: String) {
+    recordConfirm(refs: $refs, seen: $seen, dropRetired: $drop, reason: $reason) {
+        records { id ref path freshness } warnings { code message } userErrors { code message }
+    }
+}"""
+
+
+@command()
+@click.option("--all", "everything", is_flag=True, help="List suspect records too.")
+@click.option("--owner", metavar="NAME", help="Only this owner's.")
+def stale(call: Call, everything: bool, owner: str | None) -> None:
+    """List the stale records, in the order to work through them."""
+    items = list(call.server.pages(_STALE, "stale", all=everything, owner=owner))
+    suspect = call.server.query("{ space { suspect } }")["space"]["suspect"]
+
+    def show() -> None:
+        for item in items:
+            views.show_item(call, item, "")
+        if not items:
+            call.say(("Nothing is stale.", "green"))
+        elif suspect and not everything:
+            call.say(f"\n{suspect:,} more are suspect: {call.hint('stale --all')}")
+
+    fields = ("ref", "path", "freshness", "owner")
+    records = [
+        {name: item["record"][name] for name in fields} | {"via": [s["ref"] for s in item["via"]]}
+        for item in items
+    ]
+    call.result({"records": records, "suspect": suspect}, show)
+
+
+@command()
+@click.argument("change", type=click.IntRange(1, 2**31 - 1), required=False)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "json"]),
+    default="text",
+    show_default=True,
+)
+@click.option("--owner", metavar="NAME", help="Only this owner's records.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 1000),
+    default=100,
+    show_default=True,
+    help="How many records to list. JSON has them all.",
+)
+def report(call: Call, change: int | None, form: str, owner: str | None, limit: int) -> None:
+    """Show what a change flagged, or with no CHANGE all that is open.
+
+    \b
+    onefact report
+    onefact report 12 --format markdown
+    """
+    call.as_json |= form == "json"
+    chosen: dict[str, Any] = {"change": change, "owner": owner, "first": limit}
+    if form == "markdown" and not call.as_json:
+        text = call.server.query(_REPORT % "markdown", **chosen)["report"]["markdown"]
+        click.echo(text.encode(), nl=False)
+        return
+    found = call.server.query(_REPORT % views.REPORT, **chosen)["report"]
+    if call.as_json:
+        query = _REPORT % f"items {{ nodes {{ {views.ITEM} }} {_PAGE} }}"
+        found["items"] = list(
+            call.server.pages(query, "report", "items", **chosen | {"first": 1000})
+        )
+    call.result(found, lambda: views.show_report(call, found))
+
+
+@command()
+@click.argument("refs", metavar="REF...", nargs=-1, required=True)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@click.option("--drop-retired", is_flag=True, help="Keep retired sources as mere provenance.")
+@click.option("--reason", help="Why they still hold.")
+def confirm(
+    call: Call, refs: tuple[str, ...], yes: bool, drop_retired: bool, reason: str | None
+) -> None:
+    """Show what changed in the sources of these records, and confirm that they still hold.
+
+    Exactly the versions that are shown are confirmed. A document stands for its parts too.
+    """
+    records = [
+        record
+        for start in range(0, len(refs), 1000)
+        for record in call.server.query(_DOUBT, refs=refs[start : start + 1000])["records"]
+    ]
+    parts = {part["id"]: part for record in records for part in record["staleParts"]}
+    seen = [ref for part in parts.values() for ref in _show_causes(call, part, drop_retired)]
+    if parts and not yes and not _agreed(len(parts)):
+        raise Refusal(Code.INVALID, "Nothing was confirmed. To confirm without being asked: --yes")
+    payload = call.server.query(
+        _CONFIRM,
+        refs=[f"{record['id']}@{record['version']}" for record in records],
+        seen=list(dict.fromkeys(seen)),
+        drop=drop_retired,
+        reason=reason,
+    )["recordConfirm"]
+
+    def show() -> None:
+        for record in payload["records"]:
+            call.say(views.mark(record["freshness"]), " ", views.name(record))
+
+    call.result({"records": payload["records"], "warnings": payload["warnings"]}, show)
+    for warning in payload["warnings"]:
+        call.note((warning["message"], "yellow"))
+    unsettled = any(warning["code"] == "STILL_STALE" for warning in payload["warnings"])
+    call.exit_status = int(unsettled or any(r["freshness"] == "STALE" for r in payload["records"]))
+
+
+def _show_causes(call: Call, part: dict[str, Any], drop_retired: bool) -> list[str]:
+    """Returns the source versions that were shown."""
+    call.say(views.name(part))
+    views.indented(call, styled(views.excerpt(part["markdown"])), 2)
+    seen = []
+    for cause in part["causes"]:
+        views.indented(call, styled((cause["message"], "yellow")), 2)
+        if cause["diff"]:
+            views.indented(call, views.word_diff(cause["diff"]["words"]), 4)
+        source = cause["source"] if drop_retired else cause["successor"] or cause["source"]
+        seen += [f"{source['id']}@{source['version']}"] if source else []
+    call.say()
+    return seen
+
+
+def _agreed(number: int) -> bool:
+    question = "Does it still hold?" if number == 1 else f"Do all {number} still hold?"
+    click.echo(f"{question} [y/N] ", nl=False, err=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes", "j", "ja")
+
+
+@command()
+@click.option(
+    "--kind",
+    "kinds",
+    multiple=True,
+    type=click.Choice([kind.value for kind in FindingKind], case_sensitive=False),
+    help="Only this kind.",
+)
+@click.option("--owner", metavar="NAME", help="Only those that this owner is to mend.")
+def findings(call: Call, kinds: tuple[str, ...], owner: str | None) -> None:
+    """List what to look at beside staleness: copies, conflicts, broken links, overrun budgets."""
+    found = list(call.server.pages(_FINDINGS, "findings", kinds=kinds or None, owner=owner))
+
+    def show() -> None:
+        for kind, number in Counter(finding["kind"] for finding in found).items():
+            call.say((kind, "bold yellow"), (f"  {number:,}", "dim"))
+            for finding in (finding for finding in found if finding["kind"] == kind):
+                views.indented(call, styled(finding["message"], (f" [{finding['id']}]", "dim")), 2)
+        if not found:
+            call.say(("No findings.", "green"))
+
+    call.result({"findings": found}, show)
+
+
+COMMANDS = [stale, report, confirm, findings]

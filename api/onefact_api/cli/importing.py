@@ -1,0 +1,97 @@
+"""Sends a folder to the server: its hashes first, then only the files that differ."""
+
+import base64
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from onefact.folders.origins import file_hash
+from onefact.folders.scanning import Scan
+from onefact.local.progress import Progress
+from onefact.model import limits
+from onefact_api.connection import Connection
+
+_PLAN = """query($folder: String!, $files: [FileHash!]!) {
+    folderPlan(folder: $folder, files: $files) { send unchanged gone movedFrom }
+}"""
+_IMPORT = """mutation(
+    $folder: String!, $files: [FileContent!]!, $gone: [String!], $movedFrom: String,
+    $owner: String, $prune: Boolean!, $strict: Boolean!, $overwrite: Boolean!, $incomplete: Boolean!
+) {
+    folderImport(
+        folder: $folder, files: $files, gone: $gone, movedFrom: $movedFrom, owner: $owner,
+        prune: $prune, strict: $strict, overwrite: $overwrite, incomplete: $incomplete
+    ) {
+        created updated unchanged retired renamedFrom change
+        failed { path message } userErrors { code message }
+    }
+}"""
+_BATCH_BYTES = 16 * 1024 * 1024
+
+
+@dataclass
+class Imported:
+    created: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    retired: int = 0
+    failed: list[dict[str, str]] = field(default_factory=list)
+    gone: list[str] = field(default_factory=list)
+    """Files that are no longer in the folder, and whose documents were kept."""
+    changes: list[int] = field(default_factory=list)
+
+    def add(self, payload: dict[str, Any]) -> None:
+        for name in ("created", "updated", "unchanged", "retired", "failed"):
+            setattr(self, name, getattr(self, name) + payload[name])
+        self.gone = sorted(set(self.gone) - set(payload["renamedFrom"]))
+        self.changes += [payload["change"]] if payload["change"] else []
+
+
+def import_folder(
+    server: Connection, scan: Scan, progress: Progress, *, prune: bool = False, **options: Any
+) -> Imported:
+    """`options` are `owner`, `strict` and `overwrite`."""
+    hashes = []
+    for done, path in enumerate(scan.files, 1):
+        if (content := scan.read(path)) is not None:
+            hashes.append({"path": path, "sha256": file_hash(content)})
+        progress("Reading", done, len(scan.files))
+    plan = server.query(_PLAN, folder=scan.name, files=hashes)["folderPlan"]
+    unreadable = tuple(f"{path}/" for path in scan.failed)
+    gone = [path for path in plan["gone"] if not f"{path}/".startswith(unreadable)]
+    result, sent = Imported(unchanged=plan["unchanged"], gone=gone), 0
+    progress("Importing", 0, len(plan["send"]))
+    for files, last in _batches(scan, plan["send"]):
+        if not (files or plan["movedFrom"] or (prune and gone)):
+            break
+        payload = server.query(
+            _IMPORT,
+            folder=scan.name,
+            files=files,
+            gone=result.gone,
+            movedFrom=plan["movedFrom"],
+            prune=prune and last,
+            incomplete=bool(scan.failed or result.failed),
+            **{"owner": None, "strict": False, "overwrite": False, **options},
+        )["folderImport"]
+        result.add(payload)
+        sent += len(files)
+        progress("Importing", sent, len(plan["send"]))
+    result.failed += [{"path": path, "message": why} for path, why in scan.failed.items()]
+    if prune and not result.failed:
+        result.gone = []
+    return result
+
+
+def _batches(scan: Scan, paths: list[str]) -> Iterator[tuple[list[dict[str, str]], bool]]:
+    batch: list[dict[str, str]] = []
+    size = 0
+    for path in paths:
+        if (content := scan.read(path)) is None:
+            continue
+        if batch and (len(batch) == limits.FILES_PER_IMPORT or size + len(content) > _BATCH_BYTES):
+            yield batch, False
+            batch, size = [], 0
+        batch.append({"path": path, "base64": base64.b64encode(content).decode()})
+        size += len(content)
+    yield batch, True

@@ -1,0 +1,146 @@
+"""How a client reaches a server, starting the local one if need be. It imports nothing heavy."""
+
+import ipaddress
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import httpx
+
+from onefact.local.daemon import Daemon
+from onefact.local.endpoint import named_endpoint
+from onefact.local.home import Home
+from onefact.local.neo4j import EmbeddedNeo4j
+from onefact.local.progress import Progress
+from onefact.model.refusals import Code, Refusal, SetupError
+
+_TIMEOUT = httpx.Timeout(3600, connect=10)
+
+
+class Connection:
+    def __init__(
+        self, url: str, key: str, space: str | None = None, owner: str | None = None
+    ) -> None:
+        self.url = url.rstrip("/")
+        if not (key.isascii() and key.isprintable()):
+            raise SetupError("ONEFACT_KEY holds characters that no key has. Copy it again.")
+        headers = {"Authorization": f"Bearer {key.strip()}", "Content-Type": "application/json"}
+        for name, value in {"Space": space, "Owner": owner}.items():
+            if value:
+                headers[f"X-Onefact-{name}"] = quote(value, errors="replace")
+        with self.reaching():
+            self.http = httpx.Client(
+                base_url=self.url, headers=headers, timeout=_TIMEOUT, **_transport(self.url)
+            )
+
+    def close(self) -> None:
+        self.http.close()
+
+    def reply(self, query: str, variables: dict[str, Any] | None = None) -> dict[str, Any]:
+        """The GraphQL reply as it came, errors included."""
+        with self.reaching():
+            return self.decoded(self.http.post("/graphql", content=_body(query, variables)))
+
+    def query(self, query: str, **variables: Any) -> Any:
+        """The reply's data. An error, or a mutation's `userErrors`, is raised as a `Refusal`."""
+        reply = self.reply(query, variables)
+        raise_errors(reply)
+        for payload in reply["data"].values():
+            for error in payload.get("userErrors", ()) if isinstance(payload, dict) else ():
+                raise _refusal(error.get("code"), error["message"], error.get("refs"))
+        return reply["data"]
+
+    def pages(self, query: str, *path: str, **variables: Any) -> Iterator[Any]:
+        """Every node of the page at `path`, for a query that takes `$after`."""
+        after = None
+        while True:
+            page = self.query(query, after=after, **variables)
+            for name in path:
+                page = page[name]
+            yield from page["nodes"]
+            if not page["pageInfo"]["hasNextPage"]:
+                return
+            after = page["pageInfo"]["endCursor"]
+
+    def decoded(self, response: httpx.Response) -> dict[str, Any]:
+        try:
+            reply = response.json()
+        except ValueError:
+            reply = None
+        if not isinstance(reply, dict) or not reply.keys() & {"data", "errors"}:
+            raise SetupError(
+                f"{self.url} answered with status {response.status_code}, and not as onefact "
+                "does. Check ONEFACT_URL, or the server's log."
+            )
+        return reply
+
+    @contextmanager
+    def reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+            raise SetupError(
+                f"The server at {self.url} cannot be reached ({error}). Check ONEFACT_URL, or "
+                "start it with: onefact up"
+            ) from error
+
+
+def connect(
+    space: str | None = None, owner: str | None = None, progress: Progress | None = None
+) -> Connection:
+    """To the server at `ONEFACT_URL`, or else to this home's own."""
+    home = Home.from_env()
+    url, key = os.environ.get("ONEFACT_URL"), os.environ.get("ONEFACT_KEY")
+    # The local key opens everything, so it goes to no other server.
+    if url and not key and url.rstrip("/") != Daemon(home).running():
+        raise SetupError("ONEFACT_URL is set, so set ONEFACT_KEY to a key for that server.")
+    url = url or start_local(home, progress)
+    return Connection(url, key or home.local_key(), space or os.environ.get("ONEFACT_SPACE"), owner)
+
+
+def start_local(home: Home, progress: Progress | None = None) -> str:
+    daemon = Daemon(home)
+    if (url := daemon.running()) and is_ready(url):
+        return url
+    if named_endpoint() is None:
+        # Started from here, so that whoever waits sees the downloads.
+        EmbeddedNeo4j(home, progress=progress).start()
+    return daemon.start([sys.executable, "-m", "onefact_api.cli", "serve"], alive=is_ready)
+
+
+def is_ready(url: str) -> bool:
+    try:
+        return httpx.get(f"{url}/ready", timeout=5, **_transport(url)).is_success
+    except httpx.HTTPError:
+        return False
+
+
+def raise_errors(reply: dict[str, Any]) -> None:
+    for error in reply.get("errors", ()):
+        details = error.get("extensions", {})
+        raise _refusal(details.get("code"), error["message"], details.get("refs"))
+
+
+def _refusal(code: str | None, message: str, refs: list[str] | None) -> Refusal:
+    known = Code.__members__.get(code or "", Code.UNAVAILABLE if code else Code.INVALID)
+    return Refusal(known, message, refs=tuple(refs or ()))
+
+
+def _transport(url: str) -> dict[str, Any]:
+    """Loopback never goes through a proxy, and plain HTTP need not load certificates."""
+    address = urlsplit(url)
+    try:
+        local = ipaddress.ip_address(address.hostname or "").is_loopback
+    except ValueError:
+        local = address.hostname == "localhost"
+    plain = local and address.scheme == "http"
+    return {"trust_env": False, "verify": False} if plain else {}
+
+
+def _body(query: str, variables: dict[str, Any] | None) -> bytes:
+    # Escaped, so that half a character from a command line reaches the server and is replaced.
+    return json.dumps({"query": query, "variables": variables}).encode()

@@ -1,0 +1,1 @@
+"""The GraphQL API. Each module in `features` adds its queries and commands."""

@@ -1,0 +1,47 @@
+"""What a resolver has at hand: the session, and loaders that batch its reads."""
+
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import strawberry
+from strawberry.dataloader import DataLoader
+
+from onefact.service.session import Session
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class Context:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self._loaders: dict[Hashable, DataLoader[Any, Any]] = {}
+
+    async def load(
+        self, fetch: Callable[..., Awaitable[Mapping[Any, V]]], key: Any, *arguments: Hashable
+    ) -> V | None:
+        """One entry of `fetch(session, keys, *arguments)`, asked once for all that wait together.
+
+        A key that is a record is answered under its id.
+        """
+
+        async def batch(keys: Sequence[Any]) -> list[V | None]:
+            found = await fetch(self.session, keys, *arguments)
+            return [found.get(getattr(key, "id", key)) for key in keys]
+
+        return await self._batched((fetch, arguments), batch, key)
+
+    async def each(self, fetch: Callable[[Session, list[K]], Awaitable[list[V]]], key: K) -> V:
+        """The same, for a `fetch` that answers in the order of its keys."""
+        return await self._batched(fetch, lambda keys: fetch(self.session, keys), key)
+
+    async def _batched(
+        self, name: Hashable, batch: Callable[[list[K]], Awaitable[list[V]]], key: K
+    ) -> V:
+        if name not in self._loaders:
+            self._loaders[name] = DataLoader(batch, cache=False)
+        value: V = await self._loaders[name].load(key)
+        return value
+
+
+Info = strawberry.Info[Context, None]

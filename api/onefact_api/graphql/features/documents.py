@@ -1,0 +1,142 @@
+"""Documents, sections and facts."""
+
+from typing import Annotated
+
+import strawberry
+
+from onefact.documents import editing, facts, lifecycle, reading
+from onefact.model.kinds import Kind
+from onefact.model.records import EdgeType
+from onefact.naming.finding import find, find_all
+from onefact.naming.resolving import parts_of
+from onefact.store.records import edges_from, records_by_id
+from onefact_api.graphql.context import Info
+from onefact_api.graphql.paging import After, First, Page, page, position, size
+from onefact_api.graphql.records import (
+    Record,
+    node,
+    nodes,
+    optional,
+    record_type,
+    stored,
+    stored_list,
+)
+
+COMMANDS = [
+    editing.DocumentCreate,
+    editing.DocumentReplace,
+    editing.DocumentAppend,
+    editing.SectionPatch,
+    facts.FactState,
+    facts.FactRevise,
+    facts.FactMark,
+    facts.FactMove,
+    facts.FactAdopt,
+    lifecycle.DocumentRename,
+    lifecycle.RecordTransfer,
+    lifecycle.RecordRetire,
+    lifecycle.RecordSupersede,
+]
+
+
+@record_type(Kind.DOCUMENT, "Curated Markdown, corrected in place.")
+class Document(Record):
+    title = stored("title", "From its front matter or its first heading.", str | None)
+    when = stored("when", "When to open it.", str | None)
+    area = stored("area", "From its front matter, or else its top folder.", str | None)
+    keywords = stored_list("keywords", "From its front matter.")
+    aliases = stored_list("aliases", "Other names that links may use.")
+
+    @strawberry.field(description="In the order of the text.", graphql_type=list["Section"])
+    async def sections(self, info: Info) -> list[Record]:
+        return await self._parts(info, Kind.SECTION)
+
+    @strawberry.field(description="In the order of the text.", graphql_type=list["Fact"])
+    async def facts(self, info: Info) -> list[Record]:
+        return await self._parts(info, Kind.FACT)
+
+    async def _parts(self, info: Info, kind: Kind) -> list[Record]:
+        parts = await info.context.load(parts_of, self.record.id)
+        return nodes([part for part in parts or () if part.kind is kind])
+
+
+@strawberry.interface(description="A record that is parsed from a document's text.")
+class Part(Record):
+    @strawberry.field(description="The document that it is or was in.", graphql_type=Document)
+    async def document(self, info: Info) -> Record | None:
+        return optional(await info.context.load(records_by_id, self.record.document))
+
+
+@record_type(Kind.FRONT_MATTER, "A document's front matter. It holds the `derived_from` pins.")
+class FrontMatter(Part):
+    pass
+
+
+@record_type(Kind.SECTION, "The span under a heading, subsections included.")
+class Section(Part):
+    headings = stored("chain", "From the top of the document down to its own.", list[str])
+
+
+@record_type(Kind.FACT, "One block of a document, with a key or a date.")
+class Fact(Part):
+    key = stored("key", "Without its `^`.", str | None)
+    date = stored("dated", "The date that a dated list item opens with.", str | None)
+
+    @strawberry.field(description="If it only repeats another fact, that fact.")
+    async def copy_of(self, info: Info) -> Record | None:
+        found = await info.context.load(edges_from, self.record.id, EdgeType.COPY_OF)
+        return node(found[0][1]) if found else None
+
+
+@record_type(Kind.REFERENCE, "Something outside: a URL, a file or a ticket. It is never fetched.")
+class Reference(Record):
+    pass
+
+
+@strawberry.type(description="An agent, a person or a team.")
+class Owner:
+    name: str = strawberry.field(description="As in `Record.owner`.")
+    documents: int = strawberry.field(description="How many current documents it owns.")
+
+
+Ref = Annotated[
+    str, strawberry.argument(description="An id, `path`, `path#Heading` or `path#^key`; `@3` too.")
+]
+
+
+@strawberry.type
+class Query:
+    @strawberry.field(description="Read a record. An unknown ref is an error, with suggestions.")
+    async def record(self, info: Info, ref: Ref) -> Record | None:
+        return node(await find(info.context.session, ref))
+
+    @strawberry.field(description="Read several records, in the order of their refs.")
+    async def records(self, info: Info, refs: list[str]) -> list[Record]:
+        size(len(refs))
+        return nodes(await find_all(info.context.session, refs, field="refs"))
+
+    @strawberry.field(description="Documents, by path.", graphql_type=Page[Document])
+    async def documents(
+        self,
+        info: Info,
+        prefix: Annotated[str, strawberry.argument(description="How their paths start.")] = "",
+        owner: str | None = None,
+        superseded: Annotated[bool, strawberry.argument(description="List those too.")] = False,
+        first: First = 50,
+        after: After = None,
+    ) -> Page[Record]:
+        [last] = position(after, str) or [""]
+        found = await reading.list_documents(
+            info.context.session,
+            first=size(first) + 1,
+            after=last,
+            prefix=prefix,
+            owner=owner,
+            superseded=superseded,
+        )
+        return page(found, first, lambda document: [document.path], node)
+
+    @strawberry.field(description="All who own or owned something in this space.")
+    async def owners(self, info: Info) -> list[Owner]:
+        found = await reading.owners(info.context.session)
+        return [Owner(name=name, documents=count) for name, count in found.items()]

@@ -1,0 +1,233 @@
+"""What every record has."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import strawberry
+
+from onefact.documents.reading import Reading, history, read
+from onefact.model import records as model
+from onefact.model.diffs import Edit, line_diff, word_diff
+from onefact.model.kinds import Freshness, Kind
+from onefact.model.records import EdgeType
+from onefact.staleness import causes as doubt
+from onefact.staleness.causes import CauseKind
+from onefact.store.records import edges_from, pointing_at, versions
+from onefact_api.graphql.context import Info
+from onefact_api.graphql.paging import After, First, Page, page, position, size
+
+C = TypeVar("C", bound=type)
+RECORD_TYPES: dict[Kind, Any] = {}
+
+
+def record_type(kind: Kind, description: str) -> Callable[[C], C]:
+    """Declares the GraphQL type for one kind of record."""
+
+    def declare(cls: C) -> C:
+        RECORD_TYPES[kind] = strawberry.type(cls, description=description)
+        return cls
+
+    return declare
+
+
+def node(record: model.Record) -> "Record":
+    shown: Record = RECORD_TYPES[record.kind](record=record)
+    return shown
+
+
+def nodes(records: Sequence[model.Record] | None) -> list["Record"]:
+    return [node(record) for record in records or ()]
+
+
+def optional(record: model.Record | None) -> "Record | None":
+    return None if record is None else node(record)
+
+
+def stored(name: str, description: str, graphql_type: Any) -> Any:
+    """A field that shows one of the record's attributes or details."""
+
+    def resolve(root: Any) -> Any:
+        record = root.record
+        return getattr(record, name) if hasattr(record, name) else record.details.get(name)
+
+    return strawberry.field(resolve, description=description, graphql_type=graphql_type)
+
+
+def stored_list(name: str, description: str) -> Any:
+    def resolve(root: Any) -> list[str]:
+        return list(root.record.details.get(name, ()))
+
+    return strawberry.field(resolve, description=description)
+
+
+@strawberry.type(description="A run of words in a diff.")
+class DiffSpan:
+    edit: Edit = strawberry.field(description="What happened to it.")
+    text: str = strawberry.field(description="Long unchanged runs are cut to their ends.")
+
+
+@strawberry.type(description="How two texts differ.")
+class Diff:
+    old: strawberry.Private[str]
+    new: strawberry.Private[str]
+
+    @classmethod
+    def of(cls, before: model.Record | None, after: model.Record) -> "Diff":
+        old = before.text if before and not before.retired else ""
+        return cls(old=old, new="" if after.retired else after.text)
+
+    @strawberry.field(description="By line, as a unified diff.")
+    def lines(self) -> str:
+        return line_diff(self.old, self.new)
+
+    @strawberry.field(description="By word.")
+    def words(self) -> list[DiffSpan]:
+        return [DiffSpan(edit=s.edit, text=s.text) for s in word_diff(self.old, self.new)]
+
+
+@strawberry.interface(description="Anything that can be read, cited and flagged, at one version.")
+class Record:
+    record: strawberry.Private[model.Record]
+
+    id = stored("id", "Stays through edits, renames and moves.", strawberry.ID)
+    kind = stored("kind", "Its kind.", Kind)
+    ref = stored("ref", "Its name: `ops/backups#^keep`, or its id.", str)
+    versioned_ref = stored("versioned_ref", "`ref@version`: what to cite or edit.", str)
+    version = stored("version", "Counted from 1.", int)
+    markdown = stored("text", "The text as it is stored: what to start from for an edit.", str)
+    owner = stored("owner", "Who alone, beside a curator, changes it.", str)
+    freshness = stored("freshness", "Whether it can be relied on now.", Freshness)
+    retired = stored("retired", "Whether it no longer holds.", bool)
+    path = stored("path", "Of its document: `ops/backups.md`.", str | None)
+    heading = stored("heading", "The nearest heading, its own or above it.", str | None)
+    author = stored("author", "Who wrote this version.", str)
+    reason = stored("reason", "Why this version was written.", str | None)
+    valid_from = stored("valid_from", "Since when this version was true (ISO 8601).", str)
+    recorded_at = stored("recorded_at", "When this version was stored (ISO 8601).", str)
+    change = stored("change", "The number of the change that wrote this version.", int)
+    stale_since = stored("stale_since", "When it turned stale (ISO 8601).", str | None)
+    provenance = stored_list("provenance", "Sources given in plain words.")
+
+    @strawberry.field(description="The text, each embed showing its target's text and freshness.")
+    async def text(self, info: Info) -> str:
+        return (await self._reading(info)).text
+
+    @strawberry.field(
+        description="Its `ref@version` and those of its embeds. Pass it on as `seen`."
+    )
+    async def seen(self, info: Info) -> list[str]:
+        return (await self._reading(info)).seen
+
+    @strawberry.field(description="What it is derived from.")
+    async def sources(self, info: Info) -> list["Source"]:
+        kinds = (EdgeType.DERIVED_FROM, EdgeType.PROVENANCE)
+        found = await info.context.load(edges_from, self.record.id, *kinds)
+        return [Source(edge=edge, source=source) for edge, source in found or ()]
+
+    @strawberry.field(description="What it links to or embeds.")
+    async def links(self, info: Info) -> list["Record"]:
+        kinds = (EdgeType.LINKS_TO, EdgeType.EMBEDS)
+        found = await info.context.load(edges_from, self.record.id, *kinds)
+        return nodes(list({target.id: target for _, target in found or ()}.values()))
+
+    @strawberry.field(description="What is derived from it directly, or is a copy of it.")
+    async def dependents(
+        self, info: Info, first: First = 50, after: After = None
+    ) -> Page["Record"]:
+        return await self._pointing(info, first, after, EdgeType.DERIVED_FROM, EdgeType.COPY_OF)
+
+    @strawberry.field(description="What links to it or embeds it.")
+    async def backlinks(self, info: Info, first: First = 50, after: After = None) -> Page["Record"]:
+        return await self._pointing(info, first, after, EdgeType.LINKS_TO, EdgeType.EMBEDS)
+
+    @strawberry.field(description="If it is stale, why.")
+    async def causes(self, info: Info) -> list["Cause"]:
+        found = await info.context.load(doubt.causes_of, self.record)
+        return [Cause(cause=cause) for cause in found or ()]
+
+    @strawberry.field(description="If it is in doubt: what changed, then each step down to it.")
+    async def via(self, info: Info) -> list["Record"]:
+        return nodes(await info.context.load(doubt.paths_of_doubt, self.record))
+
+    @strawberry.field(description="Itself and its parts, where they are stale.")
+    async def stale_parts(self, info: Info) -> list["Record"]:
+        return nodes(await info.context.load(doubt.stale_within, self.record.id))
+
+    @strawberry.field(description="If it is retired, the current record that replaces it.")
+    async def successor(self, info: Info) -> "Record | None":
+        if not self.record.retired:
+            return None
+        return optional(await info.context.load(doubt.successors, self.record.id))
+
+    @strawberry.field(description="This version and those before it, the latest first.")
+    async def history(self, info: Info, first: First = 20, after: After = None) -> Page["Record"]:
+        before = position(after, int)
+        found = await history(
+            info.context.session, self.record, size(first) + 1, before[0] if before else None
+        )
+        return page(found, first, lambda record: [record.version], node)
+
+    @strawberry.field(description="How this version differs from the one before it.")
+    async def diff(self, info: Info) -> Diff:
+        before = await info.context.load(versions, (self.record.id, self.record.version - 1))
+        return Diff.of(before, self.record)
+
+    async def _reading(self, info: Info) -> Reading:
+        if "![" not in self.record.text:
+            return Reading(self.record.text, [self.record.versioned_ref])
+        return await info.context.each(read, self.record)
+
+    async def _pointing(
+        self, info: Info, first: int, after: str | None, *kinds: EdgeType
+    ) -> Page["Record"]:
+        [last] = position(after, str) or [""]
+        found = await info.context.load(pointing_at, self.record.id, size(first) + 1, last, *kinds)
+        return page(found or [], first, lambda record: [record.id], node)
+
+
+@strawberry.type(description="A source, and the version of it that was read.")
+class Source:
+    edge: strawberry.Private[model.Edge]
+    source: strawberry.Private[model.Record]
+
+    @strawberry.field(description="The source as it is now.")
+    def record(self) -> Record:
+        return node(self.source)
+
+    @strawberry.field(description="The version that was read.")
+    def pin(self) -> int | None:
+        return self.edge.pin
+
+    @strawberry.field(description="False for mere provenance, which flags nothing.")
+    def followed(self) -> bool:
+        return self.edge.type is EdgeType.DERIVED_FROM
+
+    @strawberry.field(description="Whether it is pinned because a cited record embeds it.")
+    def embedded(self) -> bool:
+        return self.edge.through is not None
+
+
+@strawberry.type(description="One reason why a record is stale.")
+class Cause:
+    cause: strawberry.Private[doubt.Cause]
+
+    @strawberry.field(description="Its kind.")
+    def kind(self) -> CauseKind:
+        return self.cause.kind
+
+    @strawberry.field(description="The reason, in one sentence.")
+    def message(self) -> str:
+        return self.cause.message
+
+    @strawberry.field(description="What changed, as it is now.")
+    def source(self) -> Record | None:
+        return optional(self.cause.source)
+
+    @strawberry.field(description="What replaces a retired source.")
+    def successor(self) -> Record | None:
+        return optional(self.cause.successor)
+
+    @strawberry.field(description="From the source as it was read to the source as it is now.")
+    def diff(self) -> Diff | None:
+        source = self.cause.successor or self.cause.source
+        return Diff.of(self.cause.pinned, source) if source and self.cause.pinned else None

@@ -1,0 +1,84 @@
+"""Builds the schema from the feature modules, and runs requests against it."""
+
+import importlib
+import logging
+import pkgutil
+from functools import cache
+from typing import Any
+
+import strawberry
+from graphql import GraphQLError
+from strawberry.extensions import MaxTokensLimiter, ParserCache, QueryDepthLimiter, ValidationCache
+from strawberry.tools import create_type, merge_types
+
+from onefact.model import limits
+from onefact.model.refusals import Refusal
+from onefact.service.session import Session
+from onefact_api.graphql import enums as enums
+from onefact_api.graphql import features
+from onefact_api.graphql.context import Context
+from onefact_api.graphql.mutations import mutations_of
+from onefact_api.graphql.records import RECORD_TYPES
+
+_log = logging.getLogger(__name__)
+
+
+class _Schema(strawberry.Schema):
+    def process_errors(self, errors: list[GraphQLError], execution_context: Any = None) -> None:
+        """`formatted` logs what is our fault. Strawberry would also log users' text."""
+
+
+@cache
+def schema() -> strawberry.Schema:
+    names = sorted(found.name for found in pkgutil.iter_modules(features.__path__))
+    modules = [importlib.import_module(f"{features.__name__}.{name}") for name in names]
+
+    def defined(name: str) -> tuple[Any, ...]:
+        return tuple(getattr(module, name) for module in modules if hasattr(module, name))
+
+    commands = [command for listed in defined("COMMANDS") for command in listed]
+    generated = create_type("Commands", mutations_of(commands))
+    subscriptions = defined("Subscription")
+    return _Schema(
+        query=merge_types("Query", defined("Query")),
+        mutation=merge_types("Mutation", (generated, *defined("Mutation"))),
+        subscription=merge_types("Subscription", subscriptions) if subscriptions else None,
+        types=RECORD_TYPES.values(),
+        extensions=[
+            lambda: MaxTokensLimiter(limits.QUERY_TOKENS),
+            lambda: QueryDepthLimiter(limits.QUERY_DEPTH),
+            lambda: ParserCache(maxsize=256),
+            lambda: ValidationCache(maxsize=256),
+        ],
+    )
+
+
+async def execute(
+    session: Session,
+    query: str,
+    variables: dict[str, Any] | None = None,
+    operation_name: str | None = None,
+) -> dict[str, Any]:
+    """The GraphQL reply, ready to be sent as JSON."""
+    result = await schema().execute(
+        query, variables, Context(session), operation_name=operation_name
+    )
+    reply: dict[str, Any] = {"data": result.data}
+    if result.errors:
+        reply["errors"] = [formatted(error) for error in result.errors]
+    return reply
+
+
+def formatted(error: GraphQLError) -> dict[str, Any]:
+    cause = error.original_error
+    if isinstance(cause, Refusal):
+        return {**error.formatted, "extensions": refusal_details(cause)}
+    if cause is None or isinstance(cause, GraphQLError) or error.path is None:
+        return {**error.formatted, "extensions": {"code": "INVALID"}}
+    _log.error("A request failed.", exc_info=cause)
+    message = "onefact failed on this request, and the server's log says why. Please report it."
+    return {"message": message, "path": error.path, "extensions": {"code": "INTERNAL"}}
+
+
+def refusal_details(refusal: Refusal) -> dict[str, Any]:
+    return {"code": refusal.code.value, "refs": list(refusal.refs)}

@@ -1,0 +1,1 @@
+"""Documents, and the sections, facts and links that are parsed from their text."""

@@ -1,0 +1,113 @@
+"""Commands that rename, hand over, supersede or retire."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from typing_extensions import Doc
+
+from onefact.documents.drafting import open_document, require_free
+from onefact.markdown import patch
+from onefact.model.actors import owner_name
+from onefact.model.kinds import PART_KINDS, Kind
+from onefact.model.records import Record
+from onefact.model.refs import new_path
+from onefact.model.refusals import Code, Refusal
+from onefact.naming.editing import editable, noun, require_current
+from onefact.naming.finding import find_current
+from onefact.service.commands import Command, ExactRef, ExpectedVersion, Results
+from onefact.service.write import Write
+from onefact.staleness.citing import supersede
+
+_KEPT_FOR_GOOD = (Kind.JOURNAL_ENTRY, Kind.ORIGINAL)
+
+
+@dataclass(kw_only=True)
+class DocumentRename(Command):
+    """Give a document another path. It keeps its id, and still answers to its former name."""
+
+    ref: ExactRef
+    path: Annotated[str, Doc("Such as `ops/backups`.")]
+
+    async def apply(self, write: Write) -> Results:
+        record, path = await editable(write, self.ref, [Kind.DOCUMENT]), new_path(self.path)
+        await require_free(write, path, but=record.id)
+        return (await (await open_document(write, record)).save(write, path=path))[:1]
+
+
+@dataclass(kw_only=True)
+class RecordTransfer(Command):
+    """Hand a document with all its facts, or another record, to a new owner."""
+
+    ref: ExactRef
+    owner: Annotated[str, Doc("The new owner.")]
+
+    async def apply(self, write: Write) -> Results:
+        record, owner = await editable(write, self.ref), owner_name(self.owner)
+        _require_changeable(record)
+        if record.kind in PART_KINDS:
+            raise Refusal(
+                Code.INVALID,
+                f"A {noun(record.kind)} belongs to whoever owns its document. Transfer "
+                f"{record.path}, or move the fact.",
+                field="ref",
+            )
+        if record.kind is not Kind.DOCUMENT:
+            return [write.put(replace(record, owner=owner), record)]
+        return (await (await open_document(write, record)).save(write, owner=owner))[:1]
+
+
+@dataclass(kw_only=True)
+class RecordRetire(Command):
+    """Retire a record. A fact or section leaves its document; history keeps all of it."""
+
+    ref: ExactRef
+    expected_version: ExpectedVersion = None
+
+    async def apply(self, write: Write) -> Results:
+        record = await editable(write, self.ref, None, self.expected_version, replacing=True)
+        return [await retire(write, record)]
+
+
+@dataclass(kw_only=True)
+class RecordSupersede(Command):
+    """Retire a record in favour of another. A superseded document keeps its file."""
+
+    ref: ExactRef
+    successor: Annotated[str, Doc("What replaces it. A confirm moves derivations there.")]
+    expected_version: ExpectedVersion = None
+
+    async def apply(self, write: Write) -> Results:
+        record = await editable(write, self.ref, None, self.expected_version, replacing=True)
+        [(successor, _)] = await find_current(
+            write, [self.successor], loose=False, field="successor"
+        )
+        require_current(successor, "successor")
+        retired = await retire(write, record, superseded=True)
+        if successor.id in write.changed and write.changed[successor.id].after.retired:
+            message = (
+                f"{successor.ref} would be retired with {record.ref}. Name a record outside it."
+            )
+            raise Refusal(Code.INVALID, message, field="successor")
+        await supersede(write, successor.id, record.id)
+        return [retired]
+
+
+async def retire(write: Write, record: Record, *, superseded: bool = False) -> Record:
+    _require_changeable(record)
+    if record.document is None:
+        return write.put(replace(record, retired=True, claim=None), record)
+    opened = await open_document(write, record)
+    if opened.part:
+        text = patch.remove(opened.text, opened.part)
+        await opened.save(write, text, retired_parts=frozenset([record.id]))
+    elif superseded:
+        await opened.save(write, superseded="command")
+    else:
+        await opened.save(write, deleted=True)
+    return write.changed[record.id].after
+
+
+def _require_changeable(record: Record) -> None:
+    if record.kind in _KEPT_FOR_GOOD:
+        message = f"{record.ref} is a {noun(record.kind)}, and those are never changed."
+        raise Refusal(Code.INVALID, message, field="ref", refs=(record.ref,))

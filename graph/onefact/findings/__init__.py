@@ -1,0 +1,1 @@
+"""Keeps and shows findings."""

@@ -1,0 +1,1 @@
+"""Folders of Markdown: import, export and restore."""

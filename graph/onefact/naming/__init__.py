@@ -1,0 +1,1 @@
+"""Finds the record that a ref or a link means."""

@@ -1,0 +1,82 @@
+"""Which document a name means, and which part a fragment. No I/O."""
+
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from onefact.model.kinds import Kind
+from onefact.model.records import Record
+from onefact.model.refs import fold, stem, without_extension
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    id: str
+    path: str
+    aliases: Sequence[str] = ()
+    former_paths: Sequence[str] = ()
+
+    @property
+    def stems(self) -> set[str]:
+        return {stem(name) for name in (self.path, *self.aliases, *self.former_paths)}
+
+
+def match_document(
+    name: str, base: str | None, candidates: Sequence[Candidate], *, loose: bool
+) -> list[Candidate]:
+    """The best matches: one, or several where it is ambiguous. `base` is the linking document."""
+    for test in _tests(name, base, loose):
+        if found := [candidate for candidate in candidates if test(candidate)]:
+            return found
+    return []
+
+
+def _tests(name: str, base: str | None, loose: bool) -> Iterator[Callable[[Candidate], bool]]:
+    paths = [] if name.startswith(("./", "../")) else [name.strip("/")]
+    if base is not None and not name.startswith("/"):
+        paths.append(posixpath.normpath(posixpath.join(posixpath.dirname(base), name)))
+    for path in paths:
+        yield lambda c, path=path: c.path in (path, f"{path}.md")  # type: ignore[misc]
+    folded = [_folded(path) for path in paths]
+    for path in folded:
+        yield lambda c, path=path: _folded(c.path) == path  # type: ignore[misc]
+    yield lambda c: any(_folded(former) in folded for former in c.former_paths)
+    if loose:
+        ending = "/" + _folded(name.strip("/"))
+        yield lambda c: _folded(c.path).endswith(ending)
+        yield lambda c: any(fold(alias) == fold(name) for alias in c.aliases)
+        yield lambda c: any(_folded(former).endswith(ending) for former in c.former_paths)
+
+
+def _folded(path: str) -> str:
+    return fold(without_extension(path))
+
+
+def match_part(fragments: Sequence[str], parts: Sequence[Record]) -> list[Record]:
+    *outer, last = fragments
+    if last.startswith("^"):
+        return [part for part in parts if part.key and part.key.lower() == last[1:].lower()]
+    sections = [part for part in parts if part.kind is Kind.SECTION and part.chain]
+    by_text = [s for s in sections if _in_chain(fragments, s.chain, fold)]
+    if len(by_text) == 1:
+        return by_text
+    wanted = [fold(fragment) for fragment in fragments]
+    whole_chain = [s for s in by_text if outer and [fold(h) for h in s.chain] == wanted]
+    anchored = [s for s in sections if not outer and s.details.get("anchor") == last]
+    return (
+        whole_chain
+        or anchored
+        or by_text
+        or [s for s in sections if fold(s.details.get("anchor", "")) == fold(last)]
+        # Obsidian and site generators each drop other punctuation from a heading's link.
+        or [s for s in sections if _letters(last) and _in_chain(fragments, s.chain, _letters)]
+    )
+
+
+def _in_chain(fragments: Sequence[str], chain: Sequence[str], form: Callable[[str], str]) -> bool:
+    above = iter(map(form, chain[:-1]))
+    return form(fragments[-1]) == form(chain[-1]) and all(form(f) in above for f in fragments[:-1])
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, fold(text)))

@@ -1,0 +1,123 @@
+"""One actor in one space. Every read and write goes through a session, so none crosses a wall."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from onefact.access.keys import DEFAULT_SPACE, Key
+from onefact.model import limits
+from onefact.model.actors import Actor, Space
+from onefact.model.refusals import Code, Refusal
+from onefact.service.commands import Command, Options, texts_in
+from onefact.service.committing import commit
+from onefact.service.outcome import Outcome
+from onefact.store.database import Reader, Row, Transaction
+from onefact.store.mapping import to_space
+
+if TYPE_CHECKING:
+    from onefact.service.service import Service
+
+T = TypeVar("T")
+
+
+class Session:
+    def __init__(self, service: "Service", actor: Actor, space: Space, key: Key | None) -> None:
+        self.service = service
+        self.actor = actor
+        self.space = space
+        """As it was when the session opened, or at its own last change."""
+        self.key = key
+        """None for the service's own background work."""
+
+    @property
+    def space_exists(self) -> bool:
+        return bool(self.space.epoch)
+
+    def require_space(self) -> None:
+        # An empty answer from a mistyped space would read as "all is well".
+        if not self.space_exists and self.space.name != DEFAULT_SPACE:
+            raise self._no_space()
+
+    async def rows(self, name: str, /, **parameters: Any) -> list[Row]:
+        self.require_space()
+        return await self.service.database.rows(name, space=self.space.name, **parameters)
+
+    async def guard(self, field: str, text: str) -> None:
+        for guard in self.service.extensions.text_guards:
+            await guard(self, field, text)
+
+    async def change(self, *commands: Command, **options: Any) -> Outcome:
+        """Applies the commands as one change, all or nothing. `options` are those of `Options`."""
+        chosen = Options(**options)
+        await self._prepare(commands, chosen)
+        committed: list[Space] = []
+
+        async def work(transaction: Transaction) -> Outcome:
+            outcome = await commit(self, transaction, commands, chosen)
+            committed[:] = [] if transaction.discarded else [self._locked]
+            return outcome
+
+        async with self.service.turn(self.space.name):
+            outcome = await self.service.database.transaction(work)
+        if committed:
+            self.space = committed[0]
+            for listener in self.service.extensions.after_commit:
+                listener(self, outcome)
+        return outcome
+
+    async def frozen(self, work: Callable[[Reader, Space], Awaitable[T]]) -> T:
+        """Reads while no write can commit, so that all of it is of one change number."""
+        self.require_space()
+
+        async def held(transaction: Transaction) -> T:
+            transaction.discard()
+            await self.lock(transaction, None)
+            return await work(_Scoped(transaction, self.space.name), self._locked.before_change())
+
+        async with self.service.turn(self.space.name):
+            return await self.service.database.transaction(held)
+
+    async def lock(self, transaction: Transaction, request_key: str | None) -> Row:
+        """Takes the space's lock and its next change number. The local key makes a missing one."""
+        name = self.space.name
+        rows = await transaction.rows("writes.lock", space=name, request_key=request_key)
+        if not rows and self.key and self.key.local:
+            await transaction.rows("access.create_space", space=name)
+            rows = await transaction.rows("writes.lock", space=name, request_key=request_key)
+        if not rows:
+            raise self._no_space()
+        self._locked = to_space(rows[0]["space"])
+        return rows[0]
+
+    async def _prepare(self, commands: tuple[Command, ...], options: Options) -> None:
+        limits.check_size(len(commands), limits.STEPS_PER_CHANGE, "steps", "entries")
+        limits.check_size(len(options.reason or ""), limits.REASON_CHARS, "reason")
+        for command in commands:
+            self.actor.require(command.role, f"call {command.action()}")
+        for field, text in texts_in(options):
+            await self.guard(field, text)
+        for index, command in enumerate(commands):
+            try:
+                for field, text in command.texts():
+                    limits.check_size(len(text), limits.DOCUMENT_CHARS, field)
+                    await self.guard(field, text)
+                await command.prepare(self)
+            except Refusal as refusal:
+                refusal.step = index
+                raise
+
+    def _no_space(self) -> Refusal:
+        return Refusal(
+            Code.NOT_FOUND,
+            f"There is no space {self.space.name!r}. Check the name, or make it with: "
+            f"onefact import DIR --space {self.space.name}",
+            field="space",
+        )
+
+
+class _Scoped:
+    def __init__(self, transaction: Transaction, space: str) -> None:
+        self._transaction = transaction
+        self._space = space
+
+    async def rows(self, name: str, /, **parameters: Any) -> list[Row]:
+        return await self._transaction.rows(name, space=self._space, **parameters)

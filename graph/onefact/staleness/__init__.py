@@ -1,0 +1,1 @@
+"""Pins, propagation, confirming and reports."""

@@ -1,0 +1,108 @@
+"""A propagation report as Markdown."""
+
+import re
+
+from onefact.model.diffs import line_diff
+from onefact.model.kinds import Freshness
+from onefact.model.records import Record
+from onefact.staleness.report import Edit, Item, Load, Report
+
+_SPECIAL = re.compile(r"[\\`*_\[\]<>|#&~!$@]")
+_EXCERPT_CHARS = 160
+_DIFF_LINES = 40
+
+
+def escaped(text: str) -> str:
+    """One line that Markdown shows as it is."""
+    return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def code(text: str) -> str:
+    line = " ".join(text.split())
+    ticks = "`" * (_longest_ticks(line) + 1)
+    return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
+
+
+def fenced(text: str, language: str = "") -> str:
+    fence = "`" * max(3, _longest_ticks(text) + 1)
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _longest_ticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
+def excerpt(record: Record, chars: int = _EXCERPT_CHARS) -> str:
+    text = " ".join(record.text[: 4 * chars].split())
+    return text if len(text) <= chars else text[: chars - 1].rstrip() + "…"
+
+
+def label(record: Record) -> str:
+    """A record's ref, with its file where the ref is only an id."""
+    return (
+        f"{record.ref} in {record.path}" if record.path and record.ref == record.id else record.ref
+    )
+
+
+def report_markdown(report: Report) -> str:
+    blocks = [*_heading(report), *(_edit(edit) for edit in report.edits)]
+    if report.more_edits:
+        blocks.append(f"And {report.more_edits:,} more edits.")
+    blocks.append(summary(report))
+    for load in report.owners:
+        if items := [item for item in report.items if item.record.owner == load.owner]:
+            blocks += [f"### {escaped(load.owner)}: {_load(load)}", "\n".join(map(_item, items))]
+    if report.more:
+        blocks.append("More follow. `onefact stale --all` lists every one.")
+    if report.findings:
+        lines = (f"- {f.finding.kind}: {escaped(f.message)}" for f in report.findings)
+        blocks += ["### Findings", "\n".join(lines)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def summary(report: Report) -> str:
+    if not report.owners:
+        return "Nothing rests on this." if report.change else "Everything is fresh."
+    total = Load(
+        "",
+        sum(load.stale for load in report.owners),
+        sum(load.suspect for load in report.owners),
+        sum(load.settled for load in report.owners),
+    )
+    owners = len(report.owners)
+    return f"{_load(total).capitalize()}, across {owners} owner{'s' * (owners != 1)}."
+
+
+def _heading(report: Report) -> list[str]:
+    if not (change := report.change):
+        return ["## All that is open"]
+    why = f": {escaped(change.reason)}" if change.reason else ""
+    when = change.at[:16].replace("T", " ")
+    return [f"## Change {change.number}", f"By {escaped(change.author)}, {when} UTC{why}"]
+
+
+def _edit(edit: Edit) -> str:
+    old = edit.before.text if edit.before and not edit.before.retired else ""
+    new = "" if edit.after.retired else edit.after.text
+    lines = [line for line in line_diff(old, new).split("\n") if not line.startswith("@@")]
+    diff = "\n".join(lines[:_DIFF_LINES] + ["…"] * (len(lines) > _DIFF_LINES))
+    state = "retired" if edit.after.retired else f"now version {edit.after.version}"
+    return f"{code(label(edit.after))}, {state}\n\n{fenced(diff, 'diff')}"
+
+
+def _load(load: Load) -> str:
+    counts = {"stale": load.stale, "suspect": load.suspect, "settled": load.settled}
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+
+
+def _item(item: Item) -> str:
+    record = item.record
+    settled = record.freshness is Freshness.FRESH
+    state = "" if settled else f"**{record.freshness}** "
+    lines = [f"- [{' x'[settled]}] {state}{code(label(record))}: {escaped(excerpt(record))}"]
+    steps = [code(step.ref) for step in item.via]
+    if item.skipped:
+        steps.insert(1, f"({item.skipped:,} more)")
+    if steps:
+        lines.append(f"  via {' → '.join(steps)}")
+    return "\\\n".join(lines)

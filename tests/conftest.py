@@ -1,0 +1,98 @@
+"""One real Neo4j for the whole run, and one space for each test."""
+
+import os
+import secrets
+from pathlib import Path
+
+import pytest
+
+from onefact.assembly import assemble
+from onefact.local.home import Home
+from onefact.local.neo4j import EmbeddedNeo4j
+from onefact.model.actors import Role
+from onefact.store.database import Database
+from onefact.store.migrate import migrate
+from tests.support import SETTINGS, Cli, FakeClock, Server, Team, shared_data
+
+
+@pytest.fixture(scope="session")
+def neo4j(tmp_path_factory):
+    """With ONEFACT_TEST_HOME, that home's Neo4j is used and left running, which saves its start."""
+    kept = os.environ.get("ONEFACT_TEST_HOME")
+    embedded = EmbeddedNeo4j(Home(kept or tmp_path_factory.mktemp("neo4j")))
+    try:
+        yield embedded.start()
+    finally:
+        if not kept:
+            embedded.stop()
+
+
+@pytest.fixture(scope="session")
+async def database(neo4j):
+    database = Database(neo4j.uri, neo4j.user, neo4j.password)
+    await migrate(database)
+    yield database
+    await database.close()
+
+
+@pytest.fixture
+def clock():
+    return FakeClock()
+
+
+@pytest.fixture
+def settings():
+    """Override it to give a test's service other settings."""
+    return dict(SETTINGS)
+
+
+@pytest.fixture
+async def service(database, settings, clock):
+    """Its background workers run only inside `async with service.running()`."""
+    service = assemble(database, settings, clock)
+    yield service
+    for close in service.extensions.on_close:
+        await close()
+
+
+@pytest.fixture
+def space():
+    return f"t{secrets.token_hex(6)}"
+
+
+@pytest.fixture
+def team(service, space):
+    return Team(service, space)
+
+
+@pytest.fixture
+async def ops(team):
+    return await team.member("ops")
+
+
+@pytest.fixture
+async def support(team):
+    return await team.member("support")
+
+
+@pytest.fixture
+async def curator(team):
+    return await team.member("curator", Role.CURATOR)
+
+
+@pytest.fixture(scope="session")
+def server(neo4j, database, tmp_path_factory):
+    """A server in a process of its own, on the tests' Neo4j."""
+    with Server(tmp_path_factory.mktemp("server"), neo4j) as running:
+        yield running
+
+
+@pytest.fixture
+def cli(server, space):
+    """Runs `onefact …` against `server`, with its local key, in the test's space."""
+    return Cli(server, space)
+
+
+@pytest.fixture(scope="session")
+def shared() -> Path:
+    return shared_data()
