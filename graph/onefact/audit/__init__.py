@@ -1,0 +1,1 @@
+"""Drift: statements that a change left behind, copies and conflicts. It only flags."""

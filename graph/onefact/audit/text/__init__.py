@@ -1,0 +1,1 @@
+"""Reads and compares statements. No I/O and no models."""

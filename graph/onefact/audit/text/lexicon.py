@@ -1,0 +1,161 @@
+"""What the rules know of English and German. Every word is in lower case."""
+
+import re
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _by_first(text: str) -> dict[str, str]:
+    """Each word of a comma-separated group stands for the group's first."""
+    return {word: group.split()[0] for group in text.split(",") for word in group.split()}
+
+
+NEGATIONS = _words("""
+not no never dont doesnt isnt cant wont didnt arent none neither nor cannot without nobody nothing
+nicht nie niemals kein keine keinen keinem keiner keines keinerlei ohne weder niemand nichts
+""")
+
+FILLERS = _words("vs etc eg ie per via bzw must every jeden jede jeder jedes pro je")
+
+FORMS = _by_first("""keep kept retain retains retained retention, run ran, send sent, take took
+taken, hold held, build built, write wrote written, pay paid, make made, give gave given,
+find found, choose chose chosen, begin began begun, buy bought, sell sold, lose lost, bring brought,
+aufbewahren aufbewahrt aufbewahrung, laufen läuft lief, gelten gilt, löschen gelöscht,
+sichern gesichert, speichern gespeichert, starten gestartet, senden gesendet, prüfen geprüft,
+nutzen genutzt benutzt benutzen verwendet verwenden, betragen beträgt""")
+"""Forms that a stemmer does not bring together."""
+
+_SMALL = """zero null, one eins, two zwei, three drei, four vier, five fünf, six sechs,
+seven sieben, eight acht, nine neun, ten zehn, eleven elf, twelve zwölf, thirteen dreizehn,
+fourteen vierzehn, fifteen fünfzehn, sixteen sechzehn, seventeen siebzehn, eighteen achtzehn,
+nineteen neunzehn"""
+_TENS = """twenty zwanzig, thirty dreißig dreissig, forty vierzig, fifty fünfzig, sixty sechzig,
+seventy siebzig, eighty achtzig, ninety neunzig, hundred hundert"""
+NUMBERS = {word: n for n, group in enumerate(_SMALL.split(",")) for word in group.split()} | {
+    word: 10 * n for n, group in enumerate(_TENS.split(","), 2) for word in group.split()
+}
+ONLY_WITH_UNIT = _words("one ein eine einem einen einer")
+"""Articles and pronouns, unless a unit follows."""
+
+_UNITS = (
+    ("s", 0.001, "ms millisecond milliseconds millisekunde millisekunden"),
+    ("s", 1, "s sec secs sek second seconds sekunde sekunden"),
+    ("s", 60, "min mins minute minutes minuten"),
+    ("s", 3600, "h hr hrs std hour hours stunde stunden"),
+    ("s", 86_400, "d day days tag tage tagen tages tägig tägige tägigen"),
+    ("s", 604_800, "week weeks woche wochen"),
+    ("s", 2_592_000, "month months monat monate monaten monats"),
+    ("s", 31_104_000, "year years jahr jahre jahren jahres"),
+    ("byte", 1, "byte bytes"),
+    ("byte", 1e3, "kb kib ki kilobyte kilobytes"),
+    ("byte", 1e6, "mb mib mi megabyte megabytes"),
+    ("byte", 1e9, "gb gib gi gigabyte gigabytes"),
+    ("byte", 1e12, "tb tib terabyte terabytes"),
+    ("%", 1, "% percent prozent"),
+    ("eur", 1, "€ eur euro euros"),
+    ("usd", 1, "$ usd dollar dollars"),
+    ("gbp", 1, "£ gbp"),
+    ("w", 1, "w watt watts"),
+    ("w", 1e3, "kw kilowatt"),
+    ("wh", 1, "wh"),
+    ("wh", 1e3, "kwh"),
+    ("v", 1, "v volt volts"),
+    ("amp", 1, "amp amps ampere"),
+    ("g", 1, "g gram grams gramm"),
+    ("g", 1e3, "kg kilogram kilograms kilogramm"),
+    ("metre", 1, "metre metres meter meters metern"),
+    ("metre", 1e3, "km kilometre kilometres kilometer kilometers"),
+    ("°", 1, "° °c degrees grad"),
+    ("px", 1, "px pixel pixels"),
+)
+UNITS = {word: (base, size) for base, size, words in _UNITS for word in words.split()}
+
+CHOICES = {
+    "weekday": _by_first("""monday mondays montag montags, tuesday tuesdays dienstag dienstags,
+        wednesday wednesdays mittwoch mittwochs, thursday thursdays donnerstag donnerstags,
+        friday fridays freitag freitags, saturday saturdays samstag samstags,
+        sunday sundays sonntag sonntags"""),
+    "month": _by_first("""january januar, february februar, march märz, april, mai, june juni,
+        july juli, august, september, october oktober, november, december dezember"""),
+    "frequency": _by_first("""hourly stündlich, daily nightly täglich, weekly wöchentlich,
+        monthly monatlich, quarterly vierteljährlich, yearly annually jährlich"""),
+}
+
+_OPPOSITES = """
+true yes ja / false nein
+enabled enable enables activated aktiviert eingeschaltet / disabled disable disables deactivated
+    deaktiviert ausgeschaltet abgeschaltet
+required mandatory obligatory erforderlich obligatorisch verpflichtend notwendig / optional
+allowed permitted erlaubt zulässig / forbidden prohibited verboten unzulässig untersagt
+supported unterstützt / unsupported
+available verfügbar / unavailable
+possible möglich / impossible unmöglich
+safe / unsafe
+valid gültig / invalid ungültig
+encrypted verschlüsselt / unencrypted unverschlüsselt
+public öffentlich / private privat
+open offen geöffnet / closed shut geschlossen
+automatic automatically automatisch / manual manually manuell
+before bevor / after nachdem
+above oberhalb / below unterhalb
+minimum mindestens minimal / maximum höchstens maximal
+"""
+OPPOSITES = {
+    word: (line.split()[0], side == 0)
+    for line in re.split(r"\n(?! )", _OPPOSITES.strip())
+    for side, half in enumerate(line.split("/"))
+    for word in half.split()
+}
+"""The pair that a word belongs to, and whether it is the pair's first side."""
+
+NUMBERED = _words("""
+step phase plan adr rfc issue ticket pr figure table chapter section part item option iter
+iteration sprint stage level tier case example note faq rack room node server host floor line no nr
+schritt stufe abbildung tabelle kapitel abschnitt teil punkt fall beispiel raum zeile variante
+""")
+"""A number after one of these says which one is meant."""
+
+ABBREVIATIONS = _words("""
+eg ie etc vs cf approx incl excl no nr dr mr mrs ms prof st fig min max sec resp
+bzw ca ggf usw vgl evtl inkl exkl bspw sog zzgl abs std mio mrd bzgl
+""")
+
+
+def _any(pattern: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"(?<![\w-])(?:{' '.join(pattern.split())})(?![\w-])".replace("| ", "|"), re.I
+    )
+
+
+EXAMPLE = _any(r"""e\. ?g|eg|for example|for instance|examples?|such as|suppose|say|z\. ?b|
+    beispiel\w*|bspw|angenommen""")
+PAST = _any(r"""used to|formerly|previously|originally|until \d{4}\S*|back then|
+    historical(?:ly)?|früher|bisher|ehemals|ursprünglich|damals|vormals""")
+CONDITION = _any("if|when|unless|whenever|wenn|falls|sofern|sobald")
+DEFAULT = _any(r"""defaults?|default(?:wert|einstellung)|standard(?:wert|einstellung)?|
+    standardm(?:ä|ae)(?:ß|ss)ig|voreinstellung|voreingestellt|vorgabe(?:wert)?""")
+POINTING = _any(r"""this|these|it|its|they|their|he|she|here|above|below|following|
+    dies|diese[mnrs]?|er|hier|dabei|damit|dazu|dort|folgende[mnrs]?""")
+"""What is spoken of stands outside the sentence."""
+INSTRUCTION = re.compile(
+    r"\W*(?:check|see|run|add|use|set|ensure|make|verify|look|try|open|click|select|create|read|go|"
+    r"keep|allow|wait|review|inspect|find|follow|restart|install|update|delete|remove|increase|fix|get|"
+    r"siehe|prüfe|öffne|klicke|wähle|starte|führe)\b",
+    re.IGNORECASE,
+)
+
+_FINISHED = """done|built|implemented|completed?|finished|shipped|released|solved|resolved|fixed|
+    merged|deployed|erledigt|fertig|umgesetzt|abgeschlossen|gebaut|gelöst|behoben|implementiert"""
+FINISHED = _any(_FINISHED)
+UNFINISHED = _any(rf"""(?:not|never|nicht)(?: yet)? (?:{_FINISHED}|started|begonnen)|todo|to do|
+    pending|planned|in progress|wip|unfinished|unsolved|geplant|ausstehend|in arbeit|unerledigt""")
+PARTLY = _any(r"(?<!all )(?:phases?|steps?|iters?|iterations?|parts?|schritt|teil) \d\S*|partly")
+
+BOOKKEEPING = _words("""
+date created updated modified last published weight order position id uid slug permalink layout
+tags keywords stichworte stichwörter aliases alias cssclasses derived_from derived-from datum
+erstellt geändert version draft type
+""")
+"""Front matter that speaks of the file and not of the world."""
