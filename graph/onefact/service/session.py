@@ -10,6 +10,8 @@ from onefact.model.refusals import Code, Refusal
 from onefact.service.commands import Command, Options, texts_in
 from onefact.service.committing import commit
 from onefact.service.outcome import Outcome
+from onefact.model.times import stamp
+from onefact.service.write import Write
 from onefact.store.database import Reader, Row, Transaction
 from onefact.store.mapping import to_space
 
@@ -75,6 +77,23 @@ class Session:
 
         async with self.service.turn(self.space.name):
             return await self.service.database.transaction(held)
+
+    async def rewrite(self, work: Callable[[Write], Awaitable[None]]) -> None:
+        """Writes under the lock, but as no numbered change and with no propagation: a restore."""
+
+        async def held(transaction: Transaction) -> None:
+            await self.lock(transaction, None)
+            now = stamp(self.service.clock())
+            write = Write(self, transaction, self._locked.before_change(), Options(), now, now)
+            await write.run("writes.update_space", properties={"change": write.number})
+            await work(write)
+            await write.flush()
+
+        async with self.service.turn(self.space.name):
+            await self.service.database.transaction(held)
+        self.space = to_space((await self.service.database.rows("access.space", space=self.space.name))[0]["space"])
+        for listener in self.service.extensions.after_commit:
+            listener(self, Outcome(None, ()))
 
     async def lock(self, transaction: Transaction, request_key: str | None) -> Row:
         """Takes the space's lock and its next change number. The local key makes a missing one."""

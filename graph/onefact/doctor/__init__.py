@@ -1,0 +1,1 @@
+"""Recomputes every invariant from nothing, and mends what it can."""

@@ -1,0 +1,95 @@
+"""Writes into a folder on this machine: atomically, only what differs, and never outside it."""
+
+import contextlib
+import os
+import secrets
+import shutil
+import unicodedata
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from onefact.folders.manifest import MANIFEST, read_manifest
+from onefact.folders.origins import file_hash
+from onefact.model.refusals import Code, Refusal
+
+
+def inside(root: Path, path: str) -> Path:
+    """Where a path lies under `root`. A file whose name is in NFD there keeps that name."""
+    parts = path.split("/")
+    if any(part in ("", ".", "..") or "\0" in part for part in parts):
+        raise Refusal(Code.INVALID, f"{path!r} is not a path inside the folder.")
+    place = root
+    for part in parts:
+        decomposed = unicodedata.normalize("NFD", part)
+        as_nfd = decomposed != part and not os.path.lexists(place / part)
+        place /= decomposed if as_nfd and os.path.lexists(place / decomposed) else part
+    real = Path(os.path.realpath(place))
+    if not real.is_relative_to(os.path.realpath(root)):
+        raise Refusal(Code.INVALID, f"{path} is behind a link that leads out of {root}. Remove it.")
+    return real
+
+
+def content_at(place: Path) -> bytes | None:
+    try:
+        return place.read_bytes()
+    except FileNotFoundError:
+        return None
+
+
+def write_file(root: Path, path: str, content: bytes) -> bool:
+    """Whether the file had to be written."""
+    place = inside(root, path)
+    if content_at(place) == content:
+        return False
+    place.parent.mkdir(parents=True, exist_ok=True)
+    draft = place.with_name(f".onefact-{secrets.token_hex(6)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copymode(place, draft)
+        draft.replace(place)
+    finally:
+        draft.unlink(missing_ok=True)
+    return True
+
+
+def remove_file(root: Path, path: str) -> None:
+    """Takes the folders that it leaves empty with it."""
+    place = inside(root, path)
+    place.unlink(missing_ok=True)
+    with contextlib.suppress(OSError):
+        for parent in place.parents[: len(place.parts) - len(root.resolve().parts) - 1]:
+            parent.rmdir()
+
+
+def write_export(
+    root: Path, paths: Sequence[str], read: Callable[[str], bytes], *, overwrite: bool
+) -> None:
+    """Replaces an earlier export there. A file that no export wrote as it stands is in the way."""
+    try:
+        manifest = content_at(inside(root, MANIFEST))
+        earlier: dict[str, str] = read_manifest(manifest)["files"] if manifest else {}
+
+        def ours(path: str) -> bool:
+            found = content_at(inside(root, path))
+            known = found is None or earlier.get(path) == file_hash(found)
+            return known or path.startswith(".onefact/")
+
+        obstacles = [p for p in paths if not ours(p) and content_at(inside(root, p)) != read(p)]
+        if obstacles and not overwrite:
+            raise Refusal(
+                Code.CONFLICT,
+                f"The export would replace {len(obstacles):,} file(s) that it did not write, such "
+                f"as {obstacles[0]}. Nothing was written. Choose another folder, import them "
+                "first, or add --overwrite.",
+            )
+        for path in filter(ours, earlier.keys() - set(paths)):
+            remove_file(root, path)
+        for path in paths:
+            write_file(root, path, read(path))
+    except OSError as error:
+        message = f"{error.filename or root} cannot be written: {error.strerror}."
+        raise Refusal(Code.INVALID, f"{message} Mend that, and export again.") from error
