@@ -1,15 +1,40 @@
 """A question, weighed against the vocabulary of one space."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import date
 
-from onefact.recall.text.dates import Period
-from onefact.recall.text.terms import Word
+from onefact.recall.text.dates import Period, asks_when, periods
+from onefact.recall.text.terms import Word, question_words
+
+MOST_WORDS = 64
+MOST_CHARS = 4000
+_LOOKUP_WORDS = 2
 
 # BM25. Passages are short and alike in length, so repeats and length count less than is usual.
 _SATURATION = 0.6
 _LENGTH_EFFECT = 0.4
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """What can be read from a question without the store."""
+
+    text: str
+    words: tuple[Word, ...] = ()
+    periods: tuple[Period, ...] = ()
+    cut: bool = False
+
+    @classmethod
+    def parse(cls, text: str, today: date | None = None) -> "Asked":
+        head = text[:MOST_CHARS]
+        words = question_words(head)
+        cut = len(words) > MOST_WORDS or len(text) > MOST_CHARS
+        return cls(head, tuple(words[:MOST_WORDS]), tuple(periods(head, today)[:8]), cut)
+
+    def terms(self) -> set[str]:
+        return {term for word in self.words for term, _ in word.terms()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +65,13 @@ class Question:
     between questions.
     """
 
-    def __init__(
-        self, words: Sequence[Word], periods: Sequence[Period], vocabulary: Vocabulary
-    ) -> None:
-        self.words = words
-        self.periods = periods
+    def __init__(self, asked: Asked, vocabulary: Vocabulary) -> None:
+        self.words = words = asked.words
+        self.periods = asked.periods
+        self.vocabulary = vocabulary
+        self.asks_when = bool(words) and asks_when(asked.text)
+        # A word or two are looked up, not asked: whatever holds them all comes first.
+        self.is_lookup = bool(words) and len(asked.text.split()) <= _LOOKUP_WORDS
         self._mean_length = vocabulary.mean_length or 1.0
         self._routes: dict[str, list[_Route]] = {}
         known = [
@@ -66,8 +93,13 @@ class Question:
         """Every term that counts, and the most that it can add."""
         return {term: max(r.worth for r in routes) for term, routes in self._routes.items()}
 
-    def match(self, terms: Iterable[str], length: int) -> dict[int, float]:
-        """What each word earns from a passage that holds these terms, repeats included."""
+    def among(self, terms: Iterable[str]) -> list[str]:
+        """Those of these terms that count, repeats included."""
+        return list(filter(self._routes.__contains__, terms))
+
+    def match(self, terms: Iterable[str], length: float | None = None) -> dict[int, float]:
+        """What each word earns from a text that holds these terms, repeats included."""
+        length = self._mean_length if length is None else length
         counts: dict[str, int] = {}
         for term in terms:
             counts[term] = counts.get(term, 0) + 1
@@ -80,7 +112,6 @@ class Question:
                 best[route.half] = max(best[route.half], route.worth * strength)
         return {word: max(whole, head + tail) for word, (whole, head, tail) in earned.items()}
 
-    def covered(self, terms: Iterable[str]) -> float:
-        """The share of the question whose words stand whole among these terms."""
-        found = {r.word for term in terms for r in self._routes.get(term, ()) if not r.half}
-        return sum(self.shares[word] for word in found)
+    def whole(self, terms: Iterable[str]) -> set[int]:
+        """The words that stand whole among these terms."""
+        return {r.word for term in terms for r in self._routes.get(term, ()) if not r.half}

@@ -24,7 +24,7 @@ _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\b\.?"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _FORMS = tuple(
-    re.compile(rf"(?<![^\W_]){form}(?!\d)", re.IGNORECASE | re.ASCII)
+    re.compile(rf"(?<![^\W_]){form}(?!\.?\d)", re.IGNORECASE | re.ASCII)
     for form in (
         rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)",
         rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",
@@ -45,6 +45,22 @@ _DAYS_AGO = (
 )
 _LAST_MONTH = r"\b(?:last month|(?:letzte|vorige|vergangene)[nrm] monat)\b"
 _LEAP_YEAR = 2000
+_ASKS_WHEN = re.compile(
+    r"(?:^|[,;] |\b(?:since|until|seit|bis|ab) )(?:when|wann)\b|\bhow long\b|\bwie lange\b"
+    r"|\b(?:what|which|welche[mnrs]?) (?:year|month|day|date|jahr|monat|tag|datum)\b",
+    re.IGNORECASE,
+)
+_TELLS_TIME = re.compile(
+    r"\b(?:yesterday|today|tomorrow|tonight|ago|recently|(?:vor)?gestern|heute|morgen|kürzlich"
+    r"|since|seit|(?:19|20)\d\d|\d\d?:\d\d|years|months|weeks|days|hours|minutes"
+    r"|jahren?|monaten?|wochen|tagen?|stunden|minuten"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
+    r"|(?:montag|dienstag|mittwoch|donnerstag|freitag|samstag|sonntag)s?"
+    r"|(?:last|next|this|past) (?:week|weekend|month|year|night|spring|summer|fall|autumn|winter)"
+    r"|(?:letzte|nächste|diese|vorige)[nmrs]? (?:woche|wochenende|monat|jahr|nacht|sommer|winter)"
+    r")\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +98,14 @@ def periods(text: str, today: date | None = None) -> list[Period]:
 def day_in(text: str) -> date | None:
     """The first whole date in a heading, a file name or a front matter value."""
     return next((p.first for p in periods(text) if p.first == p.last and not p.any_year), None)
+
+
+def asks_when(question: str) -> bool:
+    return _ASKS_WHEN.search(question.strip()) is not None
+
+
+def tells_time(text: str) -> bool:
+    return _TELLS_TIME.search(text) is not None
 
 
 def _period(named: dict[str, str | None]) -> Period | None:

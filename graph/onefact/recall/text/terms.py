@@ -28,6 +28,7 @@ _SEPARATOR = re.compile(r"[-_./:@+#]+")
 _HUMP = re.compile(
     r"(?<=[a-zäöüß])(?=[A-ZÄÖÜ])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d]{2})(?=\d)|(?<=\d)(?=[^\W\d]{2})"
 )
+_IDENTIFIER = re.compile(r"_|[^\W\d]{2}[-./:]?\d|\d[-./:]\d+[./:]\d")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _WORD_START = re.compile(
     r"(?:sch[lmnrw]?|s[pt]r?|s[kyz]|[bfgkp][lr]|[dt]r|[cpt]h|[gk]n|pf[lr]?|zw|qu|c[lr]"
@@ -58,6 +59,11 @@ class Word:
     """Terms for its first and its second half, should it be a compound."""
     share: float = 1.0
     """Less than 1 where it is a piece of something that the question also asks for whole."""
+
+    @property
+    def identifier(self) -> bool:
+        """Like `WO-1234`, `max_conn` or `10.2.0.0/16`: a near miss is another thing."""
+        return self.share == 1 and _IDENTIFIER.search(self.text) is not None
 
     def terms(self) -> Iterator[tuple[str, float]]:
         yield from self.forms

@@ -25,6 +25,7 @@ class Space(StructuredNode):
     epoch = StringProperty(required=True)
     settings = StringProperty()
     next_expiry = StringProperty()
+    embedder = StringProperty()
 
 
 class Key(StructuredNode):

@@ -1,0 +1,123 @@
+"""What a search returns, and the two forms in which it is printed."""
+
+import json
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+from onefact.model.kinds import Freshness
+from onefact.model.records import Record
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+class Standing(StrEnum):
+    """Whether a hit still holds."""
+
+    CURRENT = "current"
+    ARCHIVED = "archived"
+    SUPERSEDED = "superseded"
+    RETIRED = "retired"
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    record: Record
+    """At the version that the text is from."""
+    text: str
+    """Empty where the budget left room only for the link."""
+    partial: bool
+    """The record holds more than `text`."""
+    why: str
+    score: float
+    day: date
+    """The date that the text bears, else the day of its last change."""
+    standing: Standing = Standing.CURRENT
+    successor: str | None = None
+    changed: str | None = None
+    """For a stale or suspect hit: what changed."""
+    copies: int = 0
+    """How many other places hold the same text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    hits: tuple[Hit, ...]
+    confidence: float
+    answerable: bool
+    omitted: int = 0
+    """Hits that did not fit the budget."""
+    notes: tuple[str, ...] = ()
+    format: Format = Format.TEXT
+
+    @property
+    def text(self) -> str:
+        """All of it as an agent receives it. This is what a budget counts."""
+        return (_json(self) if self.format is Format.JSON else _text(self)) + "\n"
+
+
+def _text(reply: Reply) -> str:
+    blocks = [f"{_header(hit)}\n{hit.text}".rstrip() for hit in reply.hits]
+    if not reply.answerable:
+        nearest = " These are only the nearest." if reply.hits else ""
+        blocks.insert(0, f"Not known: nothing here seems to answer this.{nearest}")
+    ending = list(reply.notes)
+    if reply.omitted:
+        ending.insert(0, f"{reply.omitted} more did not fit the budget.")
+    return "\n\n".join(filter(None, (*blocks, "\n".join(ending))))
+
+
+def _header(hit: Hit) -> str:
+    record = hit.record
+    fields = [record.owner, hit.day.isoformat()]
+    if record.heading and not record.ref.endswith(f"#{record.heading}"):
+        fields.insert(0, record.heading)
+    if record.ref == record.id:
+        fields.insert(0, record.path or record.kind.name.lower().replace("_", " "))
+    if hit.partial:
+        fields.append("part" if hit.text else "text left out")
+    if hit.copies:
+        fields.append(f"{hit.copies + 1} places say this")
+    lines = [f"[{record.versioned_ref}] {' · '.join(fields)} ({hit.why})"]
+    if hit.standing is not Standing.CURRENT:
+        lines.append(f"! {hit.standing.name}" + (f": see {hit.successor}" if hit.successor else ""))
+    if record.freshness is not Freshness.FRESH:
+        lines.append(f"! {record.freshness}" + (f": {hit.changed}" if hit.changed else ""))
+    return "\n".join(lines)
+
+
+def _json(reply: Reply) -> str:
+    value = {
+        "hits": [_hit_json(hit) for hit in reply.hits],
+        "omitted": reply.omitted,
+        "confidence": reply.confidence,
+        "answerable": reply.answerable,
+        **({"notes": reply.notes} if reply.notes else {}),
+    }
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _hit_json(hit: Hit) -> dict[str, object]:
+    record = hit.record
+    where_set = {
+        "standing": hit.standing is not Standing.CURRENT and hit.standing.name,
+        "successor": hit.successor,
+        "changed": hit.changed,
+        "copies": hit.copies,
+    }
+    return {
+        "ref": record.ref,
+        "version": record.version,
+        "path": record.path,
+        "heading": record.heading,
+        "owner": record.owner,
+        "date": hit.day.isoformat(),
+        "text": hit.text,
+        "partial": hit.partial,
+        "freshness": record.freshness.value,
+        "why": hit.why,
+        **{name: value for name, value in where_set.items() if value},
+    }

@@ -1,0 +1,48 @@
+"""Search, from a request to a reply."""
+
+from onefact.recall.budget import fit
+from onefact.recall.confidence import ANSWERABLE, confidence
+from onefact.recall.finding import Found, find_passages
+from onefact.recall.hits import hits_of
+from onefact.recall.ranking import Scored
+from onefact.recall.reply import Reply
+from onefact.recall.request import Request
+from onefact.recall.text.terms import index_terms
+from onefact.service.session import Session
+
+_WITHIN_POINTS = 7.0
+_WITHIN_POINTS_OF_A_BUDGET = 10.0
+_NEAREST_WHEN_UNKNOWN = 3
+
+
+async def search(session: Session, request: Request) -> Reply:
+    return await reply_to(session, request, await find_passages(session, request))
+
+
+async def reply_to(session: Session, request: Request, found: Found) -> Reply:
+    question, sure = found.question, confidence_in(found)
+    hits = await hits_of(session, question, chosen(request, found), request.filters)
+    reply = Reply(tuple(hits), sure, sure >= ANSWERABLE, 0, tuple(found.notes), request.format)
+    if request.budget is None:
+        return reply
+
+    def worth(sentence: str) -> float:
+        return sum(question.match(question.among(index_terms(sentence)[0])).values())
+
+    return fit(reply, request.budget, worth)
+
+
+def chosen(request: Request, found: Found) -> list[Scored]:
+    """With no limit given, only those that are worth their characters."""
+    best = found.distinct()[: request.most_hits]
+    if request.limit:
+        return best
+    if confidence_in(found) < ANSWERABLE:
+        return best[:_NEAREST_WHEN_UNKNOWN]
+    within = _WITHIN_POINTS_OF_A_BUDGET if request.budget else _WITHIN_POINTS
+    return [each for each in best if each.score >= best[0].score - within]
+
+
+def confidence_in(found: Found) -> float:
+    best = found.scored[0] if found.scored else None
+    return confidence(found.question, best, by_meaning=found.probe is not None)

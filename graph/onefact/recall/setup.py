@@ -1,0 +1,60 @@
+"""Joins search to the service, with the models that the settings name."""
+
+from collections.abc import Mapping
+
+from onefact.local.home import cache_dir
+from onefact.model.refusals import SetupError
+from onefact.recall.indexing import index_changes
+from onefact.recall.models.local import (
+    DEFAULT_EMBEDDER,
+    DEFAULT_RERANKER,
+    LocalEmbedder,
+    LocalReranker,
+)
+from onefact.recall.models.protocols import Embedder
+from onefact.recall.models.standin import STAND_IN, StandInEmbedder
+from onefact.recall.reranking import Reranking
+from onefact.recall.vectors import Vectors
+from onefact.recall.vocabulary import Vocabularies
+from onefact.service.service import Service
+from onefact.service.session import Session
+
+
+def install(service: Service) -> None:
+    settings, extensions = service.settings, service.extensions
+    vectors = Vectors(service.database, _embedder(settings))
+    name = settings.get("ONEFACT_RERANK_MODEL") or DEFAULT_RERANKER
+    reranking = Reranking(LocalReranker(cache_dir(), name, fast=_fast(settings)))
+    service.provide(Vectors, vectors)
+    service.provide(Reranking, reranking)
+    service.provide(Vocabularies, Vocabularies())
+
+    async def on_open(session: Session) -> None:
+        if session.space_exists:
+            vectors.attend(session.space)
+
+    extensions.on_open.append(on_open)
+    extensions.steps.append(index_changes)
+    extensions.after_commit.append(lambda session, _: vectors.attend(session.space, written=True))
+    extensions.workers.append(vectors.work)
+    extensions.on_close += [vectors.close, reranking.close]
+
+
+def _embedder(settings: Mapping[str, str]) -> Embedder:
+    name = settings.get("ONEFACT_MODEL") or DEFAULT_EMBEDDER
+    if name == STAND_IN:
+        return StandInEmbedder()
+    return LocalEmbedder(
+        cache_dir(),
+        name,
+        query_prefix=settings.get("ONEFACT_QUERY_PREFIX"),
+        passage_prefix=settings.get("ONEFACT_PASSAGE_PREFIX"),
+        fast=_fast(settings),
+    )
+
+
+def _fast(settings: Mapping[str, str]) -> bool:
+    runtime = settings.get("ONEFACT_RUNTIME") or "onnx"
+    if runtime not in ("onnx", "torch"):
+        raise SetupError(f"ONEFACT_RUNTIME is {runtime!r}. Set it to onnx or torch.")
+    return runtime == "onnx"

@@ -1,0 +1,57 @@
+"""The search index. It is made from the records, so it is not `Stored` and not exported."""
+
+from neomodel import (
+    ArrayProperty,
+    BooleanProperty,
+    FloatProperty,
+    IntegerProperty,
+    StringProperty,
+    StructuredNode,
+)
+
+
+class Passage(StructuredNode):
+    """`PART_OF` a record; `FOLLOWS` the one before it in its document or run.
+
+    One that leaves its record is kept, as old, so that earlier wordings and times can be searched.
+    """
+
+    __indexes__ = (("space", "holder"), ("space", "model"), ("space", "digest"))
+    uid = StringProperty(unique_index=True, required=True)
+    space = StringProperty(required=True)
+    name = StringProperty()
+    record = StringProperty(required=True)
+    kind = StringProperty(required=True)
+    holder = StringProperty(required=True, help_text="Its document, or else its record.")
+    group = StringProperty(required=True, help_text="Its holder, or the run that formed it.")
+    key = StringProperty(required=True, help_text="Finds it again in its holder's next version.")
+    text = StringProperty(required=True)
+    plain = StringProperty(help_text="Where it differs from the text.")
+    digest = StringProperty(required=True)
+    state = StringProperty(required=True)
+    shelf = StringProperty(required=True, help_text="`space/state`: the indexes filter by it.")
+    terms = StringProperty()
+    length = IntegerProperty(required=True)
+    context = StringProperty()
+    setting = StringProperty(required=True, help_text="A digest of its context, day and state.")
+    label = StringProperty()
+    day = StringProperty()
+    days = StringProperty()
+    asks = BooleanProperty()
+    timed = BooleanProperty()
+    card = BooleanProperty()
+    model = StringProperty(help_text="The model of its windows; empty until it has any.")
+    valid_from = StringProperty(required=True)
+    recorded_at = StringProperty(required=True)
+    valid_to = StringProperty()
+    removed_at = StringProperty()
+    last_version = IntegerProperty(help_text="The last version of its record that held it.")
+
+
+class Window(StructuredNode):
+    """`WINDOW_OF` a passage: a few sentences that the model reads at once."""
+
+    shelf = StringProperty(required=True)
+    model = StringProperty(required=True)
+    kind = StringProperty(required=True)
+    vector = ArrayProperty(FloatProperty(), required=True)
