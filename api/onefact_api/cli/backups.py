@@ -5,9 +5,9 @@ import zipfile
 from pathlib import Path
 
 from onefact.folders.manifest import EDGES, MANIFEST, NODES, damaged, read_manifest
-from onefact.folders.origins import file_hash
 from onefact.folders.scanning import Scan
 from onefact.folders.writing import inside, write_export
+from onefact.model.refusals import Code, Refusal
 from onefact_api.connection import Connection, raise_errors
 
 
@@ -29,8 +29,17 @@ def is_export(root: Path) -> bool:
     return (root / MANIFEST).exists()
 
 
-def restore_from(server: Connection, scan: Scan) -> int:
-    """Returns the number of documents. `scan` keeps only the files that changed since the export."""
+def is_empty(server: Connection) -> bool:
+    try:
+        return not server.query("{ space { change } }")["space"]["change"]
+    except Refusal as refusal:
+        if refusal.code is not Code.NOT_FOUND:
+            raise
+        return True
+
+
+def restore_from(server: Connection, scan: Scan) -> tuple[int, dict[str, str]]:
+    """Returns the number of documents, and the hash that each file had in the export."""
     with tempfile.TemporaryFile() as packed:
         try:
             exported = read_manifest(inside(scan.root, MANIFEST).read_bytes())["files"]
@@ -44,8 +53,4 @@ def restore_from(server: Connection, scan: Scan) -> int:
             response = server.http.put("/export", content=packed)
     reply = server.decoded(response)
     raise_errors(reply)
-    for path in list(scan.files):
-        if (content := scan.read(path)) is not None and exported.get(path) == file_hash(content):
-            del scan.files[path]
-    documents: int = reply["data"]["documents"]
-    return documents
+    return reply["data"]["documents"], exported

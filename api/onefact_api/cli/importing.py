@@ -1,7 +1,7 @@
 """Sends a folder to the server: its hashes first, then only the files that differ."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,6 +35,8 @@ class Imported:
     updated: int = 0
     unchanged: int = 0
     retired: int = 0
+    restored: int = 0
+    """Documents that came from an export, with their history. They count as created too."""
     failed: list[dict[str, str]] = field(default_factory=list)
     gone: list[str] = field(default_factory=list)
     """Files that are no longer in the folder, and whose documents were kept."""
@@ -48,17 +50,28 @@ class Imported:
 
 
 def import_folder(
-    server: Connection, scan: Scan, progress: Progress, *, prune: bool = False, **options: Any
+    server: Connection,
+    scan: Scan,
+    progress: Progress,
+    *,
+    prune: bool = False,
+    restored: Mapping[str, str] | None = None,
+    **options: Any,
 ) -> Imported:
-    """`options` are `owner`, `strict` and `overwrite`."""
+    """`options` are `owner`, `strict` and `overwrite`.
+
+    `restored` has the hashes of files that a restore has just brought in. They are left out.
+    """
     hashes = []
     for done, path in enumerate(scan.files, 1):
         if (content := scan.read(path)) is not None:
-            hashes.append({"path": path, "sha256": file_hash(content)})
+            sha256 = file_hash(content)
+            if not restored or restored.get(path) != sha256:
+                hashes.append({"path": path, "sha256": sha256})
         progress("Reading", done, len(scan.files))
     plan = server.query(_PLAN, folder=scan.name, files=hashes)["folderPlan"]
     unreadable = tuple(f"{path}/" for path in scan.failed)
-    gone = [path for path in plan["gone"] if not f"{path}/".startswith(unreadable)]
+    gone = [p for p in plan["gone"] if p not in scan.files and not f"{p}/".startswith(unreadable)]
     result, sent = Imported(unchanged=plan["unchanged"], gone=gone), 0
     progress("Importing", 0, len(plan["send"]))
     for files, last in _batches(scan, plan["send"]):

@@ -11,6 +11,7 @@ from starlette.routing import Route
 from onefact.model.refusals import Code, Refusal
 from onefact.service.service import Service
 from onefact_api.graphql.schema import execute, schema
+from onefact_api.http import backups
 from onefact_api.http.requests import json_body, refused, service_of, session_of
 
 
@@ -25,6 +26,7 @@ def create_app(service: Service) -> Starlette:
         Route("/graphql", graphql, methods=["POST"]),
         Route("/health", health),
         Route("/ready", ready),
+        *backups.ROUTES,
     ]
     app = Starlette(routes=routes, lifespan=lifespan, exception_handlers={Refusal: refused})
     app.state.service = service

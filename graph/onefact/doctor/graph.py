@@ -32,10 +32,14 @@ def _declared(label: str) -> dict[str, Any]:
 def check_schema(snapshot: Snapshot) -> Iterator[Violation]:
     for node_id, (labels, properties) in snapshot.nodes.items():
         known = (label for label in labels if label in node_classes())
-        for name, declared in {k: v for label in known for k, v in _declared(label).items()}.items():
+        for name, declared in {
+            k: v for label in known for k, v in _declared(label).items()
+        }.items():
             value = properties.get(name)
             if declared.required if value is None else not _fits(value, declared):
-                message = f"The `{name}` of {node_id} is missing or of the wrong type. Set it again."
+                message = (
+                    f"The `{name}` of {node_id} is missing or of the wrong type. Set it again."
+                )
                 yield Violation(Invariant.SCHEMA, node_id, message)
     for node_id in sorted(snapshot.crossing):
         yield Violation(Invariant.WALL, node_id, f"{node_id} has an edge into another space.")
@@ -67,7 +71,9 @@ def check_ownership(snapshot: Snapshot) -> Iterator[Violation]:
 def check_history(snapshot: Snapshot, latest: int) -> Iterator[Violation]:
     for number in range(1, latest + 1):
         if change_id(number) not in snapshot.nodes:
-            yield Violation(Invariant.HISTORY, change_id(number), f"Change {number} is gone. {_LOST}")
+            yield Violation(
+                Invariant.HISTORY, change_id(number), f"Change {number} is gone. {_LOST}"
+            )
     for record in snapshot.records.values():
         for version in range(1, record.version):
             if revision_id(record.id, version) not in snapshot.nodes:

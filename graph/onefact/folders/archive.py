@@ -5,18 +5,16 @@
 """
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from onefact.folders.manifest import EDGES, FORMAT, MANIFEST, NODES, damaged, read_manifest
 from onefact.folders.origins import file_hash
 from onefact.model.actors import Space
-from onefact.model.records import EdgeType
 from onefact.model.refs import file_path
-from onefact.model.refusals import Code, Refusal
 from onefact.store.nodes import node_classes
 from onefact.store.snapshot import Link, Node, Snapshot
-
 
 
 def with_graph(files: Mapping[str, bytes], space: Space, snapshot: Snapshot) -> dict[str, bytes]:
@@ -89,7 +87,9 @@ def _is_stored(label: str) -> bool:
 def _link(row: dict[str, Any], snapshot: Snapshot) -> Link:
     if row["start"] not in snapshot.nodes or row["end"] not in snapshot.nodes:
         raise ValueError("an edge leads to no node")
-    return Link(row["start"], _text(row["type"]), row["end"], _properties(row["properties"]))
+    if not re.fullmatch("[A-Z][A-Z_]{0,99}", row["type"]):
+        raise ValueError("an edge has no proper type")
+    return Link(row["start"], row["type"], row["end"], _properties(row["properties"]))
 
 
 def _properties(values: dict[str, Any]) -> dict[str, Any]:

@@ -11,12 +11,10 @@ from onefact.folders.origins import file_bytes
 from onefact.model import limits
 from onefact.model.actors import Role, Space
 from onefact.model.kinds import PART_KINDS, Kind
-from onefact.model.records import EdgeType
 from onefact.model.refusals import Code, Refusal
 from onefact.service.session import Session
 from onefact.service.write import Write
 from onefact.store.database import Reader
-from onefact.store.mapping import to_edge
 from onefact.store.snapshot import Snapshot, take_snapshot
 
 _BATCH = 10_000
@@ -26,9 +24,10 @@ async def export(session: Session, into: IO[bytes]) -> None:
     """Writes the whole space, as of one change."""
 
     async def gather(reader: Reader, space: Space) -> tuple[Space, Snapshot, dict[str, bytes]]:
-        readable = {}
+        readable: dict[str, bytes] = {}
         for source in session.service.extensions.readable_files:
-            readable |= {f"_onefact/{p}": text.encode() for p, text in (await source(reader)).items()}
+            for path, text in (await source(reader)).items():
+                readable[f"_onefact/{path}"] = text.encode()
         return space, await take_snapshot(reader, space.name), readable
 
     await asyncio.to_thread(_pack, into, *await session.frozen(gather))
@@ -85,9 +84,6 @@ async def _store(write: Write, snapshot: Snapshot) -> None:
         write.batch.create(node_id, node.labels, node.properties)
         if count % _BATCH == 0:
             await write.flush()
-    known = (link for link in snapshot.links if link.type in EdgeType.__members__)
-    for count, link in enumerate(known, 1):
-        edge = to_edge(link._asdict())
-        if count % _BATCH == 0 or edge in write.batch.linked:
-            await write.flush()
-        write.batch.link(edge)
+    for start in range(0, len(snapshot.links), _BATCH):
+        rows = [list(link) for link in snapshot.links[start : start + _BATCH]]
+        await write.run("snapshot.link", rows=rows)

@@ -7,10 +7,10 @@ from onefact.access.keys import DEFAULT_SPACE, Key
 from onefact.model import limits
 from onefact.model.actors import Actor, Space
 from onefact.model.refusals import Code, Refusal
+from onefact.model.times import stamp
 from onefact.service.commands import Command, Options, texts_in
 from onefact.service.committing import commit
 from onefact.service.outcome import Outcome
-from onefact.model.times import stamp
 from onefact.service.write import Write
 from onefact.store.database import Reader, Row, Transaction
 from onefact.store.mapping import to_space
@@ -91,7 +91,8 @@ class Session:
 
         async with self.service.turn(self.space.name):
             await self.service.database.transaction(held)
-        self.space = to_space((await self.service.database.rows("access.space", space=self.space.name))[0]["space"])
+        [row] = await self.service.database.rows("access.space", space=self.space.name)
+        self.space = to_space(row["space"])
         for listener in self.service.extensions.after_commit:
             listener(self, Outcome(None, ()))
 

@@ -7,6 +7,7 @@ import click
 
 from onefact.folders.scanning import scan
 from onefact.model.refusals import Code, Refusal
+from onefact_api.cli.backups import is_empty, is_export, restore_from
 from onefact_api.cli.call import Call, command
 from onefact_api.cli.importing import Imported, import_folder
 from onefact_api.cli.views import count
@@ -35,14 +36,37 @@ def import_(
     onefact import runbooks --space ops --prune
     """
     found = scan(folder)
-    if not (found.files or found.failed):
+    exported = is_export(found.root)
+    if not (found.files or found.failed or exported):
         message = f"There is no Markdown file in {folder}. Check the folder. Nothing was changed."
         raise Refusal(Code.INVALID, message)
     server = call.server
-    with call.progress() as progress:
-        result = import_folder(
-            server, found, progress, prune=prune, owner=owner, strict=strict, overwrite=overwrite
+    restoring = exported and is_empty(server)
+    if exported and not restoring:
+        call.note(
+            f"{folder} is an export, but this space is not empty, so only its Markdown is taken. "
+            "To restore history and memories too, name an empty space with --space."
         )
+    with call.progress() as progress:
+        restored, hashes = 0, None
+        if restoring:
+            progress("Restoring", 0, 1)
+            restored, hashes = restore_from(server, found)
+            progress("Restoring", 1, 1)
+        result = import_folder(
+            server,
+            found,
+            progress,
+            # An export of memories alone has no file, and that is no reason to retire any.
+            prune=prune and bool(found.files),
+            restored=hashes,
+            owner=owner,
+            strict=strict,
+            # The space is as it was exported, so a file that differs is the newer of the two.
+            overwrite=overwrite or restoring,
+        )
+    result.restored = restored
+    result.created += restored
     call.result(asdict(result), lambda: _show(call, result, prune))
     call.exit_status = int(bool(result.failed))
 
@@ -50,6 +74,8 @@ def import_(
 def _show(call: Call, result: Imported, prune: bool) -> None:
     for failure in result.failed:
         call.note((failure["path"], "bold red"), f": {failure['message']}")
+    if result.restored:
+        call.say(f"Restored {count(result.restored, 'document')}, with their history.")
     counts = {
         name: getattr(result, name) for name in ("created", "updated", "unchanged", "retired")
     }

@@ -19,7 +19,9 @@ class Violation:
 
 
 def _shown(found: list[library.Violation]) -> list[Violation]:
-    return [Violation(kind=v.kind, subject=strawberry.ID(v.subject), message=v.message) for v in found]
+    return [
+        Violation(kind=v.kind, subject=strawberry.ID(v.subject), message=v.message) for v in found
+    ]
 
 
 @strawberry.type(description="The result of `spaceRepair`.")
@@ -43,5 +45,9 @@ class Mutation:
         try:
             repaired, left = await repair(info.context.session)
         except Refusal as refusal:
-            return SpaceRepairPayload(repaired=[], violations=[], user_errors=[UserError.of(refusal)])
-        return SpaceRepairPayload(repaired=_shown(repaired), violations=_shown(left), user_errors=[])
+            return SpaceRepairPayload(
+                repaired=[], violations=[], user_errors=[UserError.of(refusal)]
+            )
+        return SpaceRepairPayload(
+            repaired=_shown(repaired), violations=_shown(left), user_errors=[]
+        )

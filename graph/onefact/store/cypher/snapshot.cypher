@@ -17,3 +17,10 @@ SET n:$(row[1]),
 UNWIND $ids AS id
 MATCH (:Stored {uid: $space + '/' + id})-[e]->(m:Stored) WHERE m.space <> $space
 DELETE e
+
+// name: link
+// Edges as an export has them, whatever their type.
+UNWIND $rows AS row
+MATCH (a:Stored {uid: $space + '/' + row[0]})
+MATCH (b:Stored {uid: $space + '/' + row[2]})
+CREATE (a)-[e:$(row[1])]->(b) SET e = row[3]
