@@ -10,14 +10,18 @@ from onefact.audit.text.conflicts import conflict
 from onefact.audit.text.copies import copy
 from onefact.audit.text.keys import page_keys, topic_keys
 from onefact.audit.text.left_behind import left_behind, search_keys
-from onefact.audit.text.shifts import shifts
-from onefact.audit.text.statements import read_page
+from onefact.audit.text.shifts import Revised
+from onefact.audit.text.statements import Page
 from onefact.audit.text.verdicts import Ask
 from onefact.markdown.parser import parse
 
 
 def page(text, path="notes.md"):
-    return read_page(path, parse(text), path)
+    return Page(path, parse(text), path)
+
+
+def shifts(before, after):
+    return Revised(before, after).shifts
 
 
 def words(statement, spans):

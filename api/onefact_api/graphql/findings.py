@@ -12,10 +12,13 @@ class Place:
     record: Record = strawberry.field(description="The record that holds it.")
     line: int | None = strawberry.field(description="In its document, counted from 1.")
     text: str = strawberry.field(description="What stands there.")
+    words: list[str] = strawberry.field(description="Those in which it differs from the others.")
 
     @classmethod
     def of(cls, place: ShownPlace) -> "Place":
-        return cls(record=node(place.record), line=place.line, text=place.text)
+        return cls(
+            record=node(place.record), line=place.line, text=place.text, words=list(place.words)
+        )
 
 
 @strawberry.type(description="Something to look at that is not staleness.")

@@ -19,6 +19,8 @@ class ShownPlace:
     line: int | None
     """In its document, counted from 1."""
     text: str
+    words: tuple[str, ...] = ()
+    """Those in which it differs from the other places."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,13 +79,14 @@ async def _shown_rows(reader: Reader, rows: Sequence[Row]) -> list[ShownFinding]
 def _place(place: Place, records: dict[str, Record]) -> ShownPlace:
     record = records[place.record]
     text = record.text[place.start : place.end or None]
+    words = tuple(" ".join(record.text[start:end].split()) for start, end in place.words)
     home = records.get(record.document or "")
     if home is None:
-        return ShownPlace(record, None, text)
+        return ShownPlace(record, None, text, words)
     starts = zip(home.details.get("part_ids", ()), home.details.get("part_starts", ()), strict=True)
     start = {home.id: 0, **dict(starts)}.get(record.id)
     line = None if start is None else home.text.count("\n", 0, start + place.start) + 1
-    return ShownPlace(record, line, text)
+    return ShownPlace(record, line, text, words)
 
 
 def _message(template: str, places: Sequence[ShownPlace]) -> str:
@@ -94,6 +97,7 @@ def _message(template: str, places: Sequence[ShownPlace]) -> str:
             f"ref{index}": place.record.ref,
             f"path{index}": place.record.path or place.record.ref,
             f"line{index}": place.line or 1,
+            f"words{index}": " … ".join(place.words)[:_QUOTE_CHARS],
             f"owner{index}": place.record.owner,
             f"quote{index}": quote if len(quote) <= _QUOTE_CHARS else quote[:_QUOTE_CHARS] + "…",
         }

@@ -27,6 +27,8 @@ class Place:
     record: str
     start: int = 0
     end: int = 0
+    words: tuple[tuple[int, int], ...] = ()
+    """Spans of the same text: the words in which it differs from the other places."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +36,7 @@ class Finding:
     id: str
     kind: FindingKind
     template: str
-    """The message. `$ref0`, `$path0`, `$line0`, `$owner0` and `$quote0` tell of the first place."""
+    """`$ref0`, `$path0`, `$line0`, `$owner0`, `$quote0` and `$words0` tell of the first place."""
     places: tuple[Place, ...]
     """The first is where to act; its owner is the finding's."""
     scope: str | None = None

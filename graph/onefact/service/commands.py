@@ -58,6 +58,9 @@ class Options:
     request_id: Annotated[
         str | None, Doc("Any unique text. A retry with the same one returns the first result.")
     ] = None
+    check: Annotated[
+        bool, Doc("Wait for the models to look for paraphrases and conflicts, and warn of them.")
+    ] = False
     dry_run: Annotated[bool, Doc("Return the result and its report, and commit nothing.")] = False
 
 

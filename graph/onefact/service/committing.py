@@ -25,7 +25,11 @@ _PREVIEW_ITEMS = 1_000
 
 
 async def commit(
-    session: "Session", transaction: Transaction, commands: Sequence[Command], options: Options
+    session: "Session",
+    transaction: Transaction,
+    commands: Sequence[Command],
+    options: Options,
+    prepared: Sequence[object] = (),
 ) -> Outcome:
     request_key = options.request_id and digest(session.actor.owner, options.request_id)
     request_digest = request_key and digest(repr(commands), repr(replace(options, dry_run=False)))
@@ -37,6 +41,7 @@ async def commit(
     now = stamp(session.service.clock())
     valid_from = parse_instant(options.valid_from, "validFrom") if options.valid_from else now
     write = Write(session, transaction, to_space(row["space"]), options, now, valid_from)
+    write.prepared = prepared
     results = await _apply(write, commands)
     change = Change(
         number=write.number,

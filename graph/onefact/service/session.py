@@ -11,7 +11,7 @@ from onefact.model.times import stamp
 from onefact.service.commands import Command, Options, texts_in
 from onefact.service.committing import commit
 from onefact.service.outcome import Outcome
-from onefact.service.write import Write
+from onefact.service.write import Unprepared, Write
 from onefact.store.database import Reader, Row, Transaction
 from onefact.store.mapping import to_space
 
@@ -52,14 +52,20 @@ class Session:
         chosen = Options(**options)
         await self._prepare(commands, chosen)
         committed: list[Space] = []
+        prepared: list[object] = []
 
         async def work(transaction: Transaction) -> Outcome:
-            outcome = await commit(self, transaction, commands, chosen)
+            outcome = await commit(self, transaction, commands, chosen, prepared)
             committed[:] = [] if transaction.discarded else [self._locked]
             return outcome
 
-        async with self.service.turn(self.space.name):
-            outcome = await self.service.database.transaction(work)
+        while True:
+            try:
+                async with self.service.turn(self.space.name):
+                    outcome = await self.service.database.transaction(work)
+                break
+            except Unprepared as wanted:
+                prepared.append(await wanted.work())
         if committed:
             self.space = committed[0]
             for listener in self.service.extensions.after_commit:

@@ -1,5 +1,6 @@
 """One change in the making: what it has stored so far, and what propagation must look at."""
 
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
@@ -36,6 +37,13 @@ class Rigor(Enum):
 class Objections(Exception):
     def __init__(self, by_path: dict[str, Refusal]) -> None:
         self.by_path = by_path
+
+
+class Unprepared(Exception):
+    """A step needs slow work. It is done without the lock, and the change is then made again."""
+
+    def __init__(self, work: Callable[[], Awaitable[object]]) -> None:
+        self.work = work
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +86,8 @@ class Write:
         """The new text of each document that was saved, by its id."""
         self.also_seen: list[Record] = []
         """Sources that a command was given by version, beside those in `options.seen`."""
+        self.prepared: Sequence[object] = ()
+        """The results of the work that earlier tries asked for with `Unprepared`."""
         self.notices: list[Notice] = []
         self.objections: dict[str, Refusal] = {}
         self.edited: set[str] = set()

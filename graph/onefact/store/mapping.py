@@ -78,7 +78,10 @@ def edge_properties(edge: Edge) -> dict[str, Any]:
 def to_finding(node: Row) -> Finding:
     details = {k: v for k, v in node.items() if k not in _BOOKKEEPING}
     spans = details.pop("spans")
-    places = zip(details.pop("records"), spans[::2], spans[1::2], strict=True)
+    marks = details.pop("words", ())
+    marked = list(zip(marks[::3], marks[1::3], marks[2::3], strict=True))
+    words = (tuple((a, b) for at, a, b in marked if at == n) for n in range(len(spans) // 2))
+    places = zip(details.pop("records"), spans[::2], spans[1::2], words, strict=True)
     return Finding(
         id=details.pop("id"),
         kind=FindingKind(details.pop("kind")),
@@ -101,6 +104,8 @@ def finding_properties(finding: Finding) -> dict[str, Any]:
         "template": finding.template,
         "records": [place.record for place in finding.places],
         "spans": [offset for place in finding.places for offset in (place.start, place.end)],
+        "words": [n for at, p in enumerate(finding.places) for w in p.words for n in (at, *w)]
+        or None,
         "scope": finding.scope,
         "waits_for": finding.waits_for,
         "score": finding.score,

@@ -1,5 +1,6 @@
 """Which statements of a text now say something else, and in which words."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,30 +31,54 @@ class Shift:
         return self.old.negated != self.new.negated and any(t.sort is Sort.NOT for t in changed)
 
 
-def shifts(before: Page, after: Page) -> list[Shift]:
-    """A changed value, name, command or negation is a shift; a rewording or mended typo is not."""
-    pairs = successors(before, after).items()
-    return [found for old, new in pairs if old.digest != new.digest and (found := _shift(old, new))]
+class Revised:
+    """Two versions of a page. Only the blocks between their equal ends are read."""
+
+    def __init__(self, before: Page, after: Page) -> None:
+        self.before, self.after = before, after
+        old, new = before.text, after.text
+        self._head = _equal_start(old, new)
+        tail = _equal_start(old[self._head :][::-1], new[self._head :][::-1])
+        olds = before.within(self._head, len(old) - tail)
+        news = after.within(self._head, len(new) - tail)
+        self._read = set(olds)
+        self._successors = _successors(olds, news)
+        pairs = [(a, b) for a, b in self._successors.items() if a.digest != b.digest]
+        self.shifts = [found for a, b in pairs if (found := shift_of(a, b))]
+        taken = set(self._successors.values())
+        self.added = [statement for statement in news if statement not in taken]
+        self.reworded = [b for _, b in pairs]
+
+    def became(self, old: Statement) -> Statement | None:
+        if old in self._read:
+            return self._successors.get(old)
+        moved = len(self.after.text) - len(self.before.text) if old.start >= self._head else 0
+        return self.after.at(old.start + moved)
 
 
-def successors(before: Page, after: Page) -> dict[Statement, Statement]:
+def _equal_start(a: str, b: str) -> int:
+    """By halving, so that the comparing is not done a character at a time."""
+    return bisect_left(range(min(len(a), len(b))), True, key=lambda n: a[: n + 1] != b[: n + 1])
+
+
+def _successors(before: list[Statement], after: list[Statement]) -> dict[Statement, Statement]:
     """What became of each old statement that was not removed."""
     unclaimed: dict[tuple[str, tuple[str, ...] | None], list[Statement]] = defaultdict(list)
-    for new in reversed(after.statements):
+    for new in reversed(after):
         unclaimed[new.digest, new.chain].append(new)
         unclaimed[new.digest, None].append(new)
     found: dict[Statement, Statement] = {}
     taken: set[Statement] = set()
     # One that is still under its heading comes first, so that of two twins the edited one is left.
     for in_place in (True, False):
-        for old in before.statements:
+        for old in before:
             waiting = unclaimed[old.digest, old.chain if in_place else None]
             while old not in found and waiting:
                 if (new := waiting.pop()) not in taken:
                     found[old] = new
                     taken.add(new)
-    olds = [old for old in before.statements if old not in found]
-    news = [new for new in after.statements if new not in taken]
+    olds = [old for old in before if old not in found]
+    news = [new for new in after if new not in taken]
     for _, old, new in sorted(_likely(olds, news), key=lambda pair: -pair[0]):
         if old not in found and new not in taken:
             found[old] = new
@@ -85,7 +110,8 @@ def _likely(
                 yield likeness, old, new
 
 
-def _shift(old: Statement, new: Statement) -> Shift | None:
+def shift_of(old: Statement, new: Statement) -> Shift | None:
+    """A changed value, name, command or negation is a shift; a rewording or mended typo is not."""
     gone: list[Token] = []
     come: list[Token] = []
     ours, theirs = ([token.term for token in s.tokens] for s in (old, new))

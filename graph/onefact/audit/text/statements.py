@@ -6,8 +6,9 @@ Markup is blanked out and not removed, so every offset points into the text as i
 
 import hashlib
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -18,10 +19,12 @@ from onefact.markdown.front_matter import Value, read_header
 from onefact.markdown.parsed import Block, BlockKind, LinkKind, Parsed
 from onefact.markdown.tree import Lines
 from onefact.model.fingerprints import normalise
+from onefact.model.kinds import Kind
 
 LONGEST = 1200
 """Longer runs are data and not statements."""
 
+_FRONT = -1
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)([^`]{1,600})\1")
 _MARKUP = re.compile(
     r"""\((?:source|sources|quelle|quellen|about):(?:[^()]|\([^()]{0,300}\)){0,600}\)
@@ -60,19 +63,55 @@ class Page:
     """A document, or a record that is one free-standing text."""
 
     record: str
-    text: str
-    path: str | None
-    title: str
-    name: str
-    """The last part of its path, as a link would give it."""
-    links: frozenset[str]
-    """The names that it links to."""
-    outline: frozenset[str]
-    statements: list["Statement"] = field(default_factory=list)
+    parsed: Parsed
+    path: str | None = None
+    """Without a path, the text stands alone and each of its statements counts as a fact."""
+
+    def __post_init__(self) -> None:
+        self.text = self.parsed.text
+        self.title = self.parsed.title or ""
+        self.name = name_of(self.path or "")
+        self._cut: dict[int, list[Statement]] = {}
 
     @cached_property
     def subject(self) -> frozenset[str]:
         return pieces(f"{self.title} {self.name}")
+
+    @cached_property
+    def links(self) -> frozenset[str]:
+        """The names that it links to."""
+        return frozenset(name_of(x.target) for p in self.parsed.parts for x in p.links) - {""}
+
+    @cached_property
+    def outline(self) -> frozenset[str]:
+        return frozenset(p.chain[-1].casefold() for p in self.parsed.parts if p.level > 1)
+
+    @cached_property
+    def statements(self) -> list["Statement"]:
+        return self.within(0, len(self.text))
+
+    def within(self, start: int, end: int) -> list["Statement"]:
+        """Those of the blocks that touch a span. A write pays only for the blocks it asks for."""
+        blocks, parts = self.parsed.blocks, self.parsed.parts
+        first = bisect_left(blocks, start, key=lambda block: block.end)
+        last = bisect_right(blocks, end, key=lambda block: block.start)
+        front = parts and parts[0].kind is Kind.FRONT_MATTER and start <= parts[0].end
+        wanted = (*([_FRONT] if front else []), *range(first, last))
+        return [statement for index in wanted for statement in self._of_block(index)]
+
+    def at(self, offset: int) -> "Statement | None":
+        return next((s for s in self.within(offset, offset) if s.start <= offset < s.end), None)
+
+    def _of_block(self, index: int) -> list["Statement"]:
+        if index not in self._cut:
+            found = _fields(self) if index == _FRONT else self._body.statements(index)
+            kept = [s for s in found if s.tokens and s.end - s.start <= LONGEST]
+            self._cut.setdefault(index, kept)
+        return self._cut[index]
+
+    @cached_property
+    def _body(self) -> "_Body":
+        return _Body(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +141,8 @@ class Statement:
     is_fact: bool = False
     about: frozenset[str] = frozenset()
     """The terms of its qualifier."""
+    part: int = 0
+    """The index of the innermost part that holds it."""
 
     @cached_property
     def digest(self) -> str:
@@ -148,18 +189,8 @@ class Statement:
         return next((c.header for c in self.cells if c.start <= token.start < c.end), "")
 
 
-def read_page(record: str, parsed: Parsed, path: str | None = None) -> Page:
-    """Without a path, the text stands alone and each of its statements counts as a fact."""
-    name = name_of(path or "")
-    links = frozenset(name_of(link.target) for part in parsed.parts for link in part.links)
-    outline = frozenset(part.chain[-1].casefold() for part in parsed.parts if part.level > 1)
-    page = Page(record, parsed.text, path, parsed.title or "", name, links - {""}, outline)
-    found = (*_fields(page), *_Body(page, parsed).statements())
-    page.statements = [s for s in found if s.tokens and s.end - s.start <= LONGEST]
-    return page
-
-
 def name_of(target: str) -> str:
+    """The last part of a path, as a link would give it."""
     path = PurePosixPath(target.partition("#")[0].partition("@")[0].casefold())
     name = re.sub(r"\.(?:md|markdown)$", "", path.name)
     return path.parent.name or name if name in ("index", "_index", "readme") else name
@@ -236,29 +267,30 @@ def _mapping(page: Page, mapping: Value, lead: str) -> Iterator[Statement]:
 
 
 class _Body:
-    def __init__(self, page: Page, parsed: Parsed) -> None:
+    def __init__(self, page: Page) -> None:
         self._page = page
-        self._parsed = parsed
         self._leads: list[tuple[int, str]] = []
+        self._lead_of = [self._lead(block) for block in page.parsed.blocks]
 
-    def statements(self) -> Iterator[Statement]:
-        for block in self._parsed.blocks:
-            part = self._parsed.parts[block.part]
-            links = [link for link in part.links if block.start <= link.start < block.end]
-            cites = frozenset(name_of(x.target) for x in links if x.kind is LinkKind.SOURCE)
-            lead = self._lead(block)
-            note = _ABOUT.search(self._page.text, block.start, block.end)
-            about = pieces(note[1] if note else self._parsed.front.about or "")
-            opening = _ITEM_MARK.match(self._page.text, block.start)
-            listed = block.kind is BlockKind.ITEM and links and links[0].kind is LinkKind.LINK
-            index = listed and opening and links[0].start == opening.end()
-            for statement in self._cut(block):
-                statement.chain, statement.cites, statement.about = part.chain, cites, about
-                statement.lead = statement.lead or lead
-                statement.is_fact = part.claim is not None or self._page.path is None
-                if index and (target := name_of(links[0].target)):
-                    statement.form, statement.points_at = Form.INDEX, target
-                yield statement
+    def statements(self, index: int) -> Iterator[Statement]:
+        page = self._page
+        block = page.parsed.blocks[index]
+        part = page.parsed.parts[block.part]
+        links = [link for link in part.links if block.start <= link.start < block.end]
+        cites = frozenset(name_of(x.target) for x in links if x.kind is LinkKind.SOURCE)
+        note = _ABOUT.search(page.text, block.start, block.end)
+        about = pieces(note[1] if note else page.parsed.front.about or "")
+        opening = _ITEM_MARK.match(page.text, block.start)
+        listed = block.kind is BlockKind.ITEM and links and links[0].kind is LinkKind.LINK
+        is_index = listed and opening and links[0].start == opening.end()
+        for statement in self._cut(block):
+            statement.chain, statement.cites, statement.about = part.chain, cites, about
+            statement.lead = statement.lead or self._lead_of[index]
+            statement.part = block.part
+            statement.is_fact = part.claim is not None or page.path is None
+            if is_index and (target := name_of(links[0].target)):
+                statement.form, statement.points_at = Form.INDEX, target
+            yield statement
 
     def _lead(self, block: Block) -> str:
         """The open item or the paragraph that this block stands under."""

@@ -26,6 +26,9 @@ class Space(StructuredNode):
     settings = StringProperty()
     next_expiry = StringProperty()
     embedder = StringProperty()
+    audited = IntegerProperty(help_text="The change up to which it was audited.")
+    audited_in_part = BooleanProperty(help_text="A model was missing then.")
+    checked = IntegerProperty(help_text="The change up to which the models read API writes.")
 
 
 class Key(StructuredNode):
@@ -175,6 +178,8 @@ class Finding(Stored):
     template = StringProperty(required=True)
     records = ArrayProperty(StringProperty(), required=True)
     spans = ArrayProperty(IntegerProperty(), required=True)
+    words = ArrayProperty(IntegerProperty(), help_text="Triples of a place, a start and an end.")
+    holders = ArrayProperty(StringProperty(), help_text="For drift: each place's document.")
     scope = StringProperty()
     waits_for = StringProperty()
     change = IntegerProperty()
