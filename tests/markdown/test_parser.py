@@ -265,7 +265,7 @@ BOMB = "a0: &a0 [x, x]\n" + "\n".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]" f
         ("a: b\nc: \0", "c: \0"),
         ("a: &x [*x]", "a: &x [*x]"),
         ("a: " + "[" * 9000, "a: [[["),
-        (BOMB, "a5: "),
+        (BOMB, "a6: "),
     ],
     ids=["colon", "quote", "template", "nul", "cycle", "deep", "bomb"],
 )

@@ -1,6 +1,7 @@
 """Seeded random documents: what must hold for all of them."""
 
 import random
+import re
 
 from onefact.markdown import patch
 from onefact.markdown.parser import parse, statement
@@ -72,10 +73,27 @@ def test_patching_one_fact_leaves_the_others():
             assert revised.startswith(parsed.text[: part.start])
             assert revised.endswith(parsed.text[part.end :])
             assert facts(patch.remove(parsed, part)) == others
-            assert facts(patch.replace_part(parsed, part, "![[x#^y]]")) == others
+            embedded = facts(patch.replace_part(parsed, part, "![[x#^y]]"))
+            # An item that is a fact takes in what is nested in it, unless that is a fact too.
+            nested = parsed.text.endswith("   ", 0, part.start)
+            assert embedded.keys() == others.keys() if nested else embedded == others
             alone = patch.add_sources(patch.fact_text(parsed, part), ["t#^u"])
             moved = patch.add_fact(parsed, parsed.parts[part.parent], alone, "moved")
             assert facts(moved) == {**before, "moved": part.fingerprint}
+
+
+def test_any_block_outside_a_fact_can_be_marked():
+    marked = 0
+    for seed in range(150):
+        parsed = parse(document(seed, wrapped=seed % 2))
+        for block in parsed.blocks:
+            name = re.search(r"w\d+w", block.plain)
+            if name and parsed.parts[block.part].kind == "Section":
+                after = patch.mark_fact(parsed, name[0], "new")
+                assert after.replace(" ^new", "") == parsed.text
+                assert facts(after).keys() == {*facts(parsed.text), "new"}
+                marked += 1
+    assert marked > 200
 
 
 def test_a_section_replaced_by_its_own_text_is_unchanged():

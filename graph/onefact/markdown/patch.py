@@ -12,7 +12,7 @@ from onefact.markdown.front_patch import set_front_matter
 from onefact.markdown.keys import suggest_key, valid_key
 from onefact.markdown.parsed import Block, BlockKind, Parsed, Part
 from onefact.markdown.parser import parse, statement
-from onefact.markdown.splice import Edit, applied, first_that_fits, line_start
+from onefact.markdown.splice import Edit, applied, continuing, first_that_fits, line_start
 from onefact.markdown.syntax import LINE_END
 from onefact.markdown.tree import Node, Shape, Tree
 from onefact.model.fingerprints import normalise
@@ -256,19 +256,23 @@ def _appending(parsed: Parsed, part: Part | None, new: str, join: bool) -> Itera
     own = text[first:at]
     last = next(reversed(nodes(own)), None)
     options = ["\n\n" + new, f"\n\n{_DIVIDER}\n\n{new}"]
-    if last and blocks and last.end == len(own.rstrip()):
-        options[:0] = _joined(own, last, new, blocks[0], join)
     following = len(LINE_END.findall(text, at, end))
     tail = "\n" if following == 0 or (following == 1 and end < len(text)) else ""
+    if last and blocks and last.end == len(own.rstrip()):
+        if join and _are_rows_of(last, new, blocks[0]):
+            yield continuing(text, at, "\n" + new + tail)
+        options[:0] = _joined(own, last, new, blocks[0], join)
     for option in options:
         yield Edit(at, at, option + tail)
 
 
+def _are_rows_of(table: Node, new: str, first: Node) -> bool:
+    rows = all(line.lstrip().startswith("|") for line in new.split("\n"))
+    return rows and table.shape is Shape.TABLE and first.shape is Shape.PARAGRAPH and not table.key
+
+
 def _joined(own: str, last: Node, new: str, first: Node, join: bool) -> list[str]:
-    """Items go on in the list before them, and rows in the table. A list that is a fact may not."""
-    if last.shape is Shape.TABLE and first.shape is Shape.PARAGRAPH and not last.key:
-        rows = all(line.lstrip().startswith("|") for line in new.split("\n"))
-        return ["\n" + new] if join and rows else []
+    """Items go on in the list before them. A list that is a fact may not."""
     if last.shape is not Shape.LIST or first.shape is not Shape.LIST:
         return []
     item = last.children[-1]
@@ -360,15 +364,16 @@ def _markings(parsed: Parsed, block: Block, key: str) -> Iterator[Edit]:
     leaves = [leaf for leaf, _ in _tree(parsed).root.leaves() if leaf.end >= block.end]
     leaf = last = leaves[0]
     prefix = _prefix(parsed.text, leaf.start)
-    if leaf.shape is Shape.PARAGRAPH and not leaf.key:
-        yield Edit(leaf.end, leaf.end, f" ^{key}")
-        return
     for following in leaves[1:]:
         if last.key or not following.is_trailer:
             break
         last = following
-    if last.key:  # It named nothing, as another block has the same one.
-        yield Edit(last.key_start, last.end, f"^{key}")
-    else:
-        for tail in ("", "\n"):
-            yield Edit(last.end, last.end, indented(f"\n\n^{key}{tail}", prefix))
+    # After the notes that trail the block where that can be, so that the fact has its sources.
+    for end in dict.fromkeys((last, leaf)):
+        if end.key:  # It named nothing, as another block has the same one.
+            yield Edit(end.key_start, end.end, f"^{key}")
+        elif end.shape is Shape.PARAGRAPH:
+            yield continuing(parsed.text, end.end, f" ^{key}")
+        else:
+            for tail in ("", "\n"):
+                yield Edit(end.end, end.end, indented(f"\n\n^{key}{tail}", prefix))

@@ -33,6 +33,12 @@ def applied(text: str, edit: Edit) -> str:
     return text[: edit.start] + edit.text.replace("\n", line_end(text)) + text[edit.end :]
 
 
+def continuing(text: str, at: int, more: str) -> Edit:
+    """Makes the block before `at` longer. The edit takes in its end, which is meant to move."""
+    last = len(text[:at].rstrip()) - 1
+    return Edit(last, at, text[last:at] + more)
+
+
 def first_that_fits(
     parsed: Parsed, edits: Iterable[Edit], intended: Callable[[Parsed], bool] = lambda _: True
 ) -> str:

@@ -92,7 +92,9 @@ def _in_body(
             continue
         if section.level and _HEADING.fullmatch(section.chain[-1][:50]):
             if block.kind is not BlockKind.HEADING:
-                yield from _lines_on(text, block)
+                yield from (x for x in _lines_on(text, block) if not _runs_on(text, block, x[0]))
+        elif _is_nested(text, block):
+            continue
         elif "status" in block.plain.lower() and (
             not section.level or index == title or block.kind is BlockKind.HEADING
         ):
@@ -100,6 +102,17 @@ def _in_body(
                 line = text[start : min(end, start + 40)].replace("*", " ").replace("_", " ")
                 if label := _LABEL.match(line):
                     yield start + label.end(), end
+
+
+def _runs_on(text: str, block: Block, start: int) -> bool:
+    """Whether a line goes on with the sentence above it: "will be / superseded by"."""
+    above = text[block.start : start].rstrip().rpartition("\n")[2]
+    return len(above.split()) > 1 and above[-1].isalpha() and text[start:].lstrip()[:1].islower()
+
+
+def _is_nested(text: str, block: Block) -> bool:
+    """An item under another speaks of that one, as in an index of decisions."""
+    return block.kind is BlockKind.ITEM and text.endswith(("  ", "\t"), 0, block.start)
 
 
 def _lines_on(text: str, block: Block) -> Iterator[tuple[int, int]]:
