@@ -31,7 +31,7 @@ from onefact_api.connection import Connection, is_ready
 from onefact_api.graphql.schema import execute
 
 ROOT = Path(__file__).parents[1]
-SETTINGS = {}
+SETTINGS = {"ONEFACT_MODEL": "stand-in"}
 """What every test's service and server runs with."""
 
 

@@ -1,4 +1,4 @@
-"""A service of each test's own, so that a test can choose its models and hold their vectors back."""
+"""Each test has its own service, so that it can choose its models and hold their vectors back."""
 
 import uuid
 

@@ -25,7 +25,9 @@ def fitted(hits, budget, form=Format.TEXT, notes=()):
 
 @settings(max_examples=80, derandomize=True, deadline=None)
 @given(
-    st.lists(st.integers(1, 120), max_size=12), st.integers(100, 3000), st.sampled_from(list(Format))
+    st.lists(st.integers(1, 120), max_size=12),
+    st.integers(100, 3000),
+    st.sampled_from(list(Format)),
 )
 def test_no_reply_is_over_its_budget_and_every_hit_is_accounted_for(sizes, budget, form):
     hits = [hit(f"s{n}", 'Die "Pumpe" läuft.\n' * size) for n, size in enumerate(sizes)]
@@ -44,7 +46,12 @@ SECTION = f"{PASSAGE}\n\n{FILLER * 10}".strip()
 
 @pytest.mark.parametrize(
     ("budget", "text"),
-    [(2000, SECTION), (700, PASSAGE), (170, f"…The pump is in the cellar. {FILLER * 2}"[:-1] + "…"), (110, "")],
+    [
+        (2000, SECTION),
+        (700, PASSAGE),
+        (170, f"…The pump is in the cellar. {FILLER * 2}"[:-1] + "…"),
+        (110, ""),
+    ],
 )
 def test_a_hit_shrinks_from_section_to_passage_to_excerpt_to_link(budget, text):
     [shown] = fitted([hit("a", PASSAGE, SECTION)], budget).hits

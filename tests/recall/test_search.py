@@ -40,9 +40,13 @@ async def test_s2_a_query_of_3000_words_is_cut_and_says_so(brain):
 
 async def test_s3_filters_and_spaces_apply_before_the_cut(brain, start):
     close = "".join(f"Turbine blade check {n}. ^a{n}\n\n" for n in range(500))
-    weaker = "".join(f"Some day {n} somebody may look at a turbine again. ^b{n}\n\n" for n in range(6))
+    weaker = "".join(
+        f"Some day {n} somebody may look at a turbine again. ^b{n}\n\n" for n in range(6)
+    )
     await brain.write({"a/close": close}, owner="anna")
-    await brain.write({"b/weak": f"---\ntags: [Slow]\ndate: 2020-02-02\n---\n{weaker}"}, owner="Ben")
+    await brain.write(
+        {"b/weak": f"---\ntags: [Slow]\ndate: 2020-02-02\n---\n{weaker}"}, owner="Ben"
+    )
     beside = await start()
     await beside.write({"b/weak": weaker})
 
@@ -167,11 +171,16 @@ async def test_copies_collapse_to_the_original_and_do_not_crowd_others_out(brain
     await brain.write({f"disk-{n}": step for n in range(70)} | {"other": "A node has one disk."})
     for mode in BOTH_INDEXES:
         hits = (await brain.search("check the disk of the node", limit=5, mode=mode)).hits
-        assert [(hit.record.path, hit.copies) for hit in hits] == [("original.md", 70), ("other.md", 0)]
+        assert [(hit.record.path, hit.copies) for hit in hits] == [
+            ("original.md", 70),
+            ("other.md", 0),
+        ]
 
 
 async def test_titles_keywords_and_when_lines_count(brain):
-    front = "---\ntitle: Pumps\nkeywords: [hydraulik]\nwhen: Before the winter.\nmaker: Grundfos\n---"
+    front = (
+        "---\ntitle: Pumps\nkeywords: [hydraulik]\nwhen: Before the winter.\nmaker: Grundfos\n---"
+    )
     await brain.write({"p": f"{front}\n## Draining\n\nOpen the lower tap first.", **OTHERS})
     for query in ("pump", "Hydraulik", "winter", "draining"):
         hits = (await brain.search(query, mode=Mode.KEYWORD)).hits
@@ -181,7 +190,9 @@ async def test_titles_keywords_and_when_lines_count(brain):
 
 
 async def test_the_graph_brings_what_shares_no_word(brain):
-    talk = "Ana: Which vendor did you choose for the boiler?\n\nBo: We went with Nordwerk in the end."
+    talk = (
+        "Ana: Which vendor did you choose for the boiler?\n\nBo: We went with Nordwerk in the end."
+    )
     await brain.write(
         {
             "talk": talk,

@@ -99,7 +99,18 @@ def test_what_makes_no_sense_alone_stays_with_its_neighbour():
     ]
 
 
-PIECES = ["word ", "Zwei Wörter. ", "\n", "\n\n", "# H\n", "- ", "| a |", "```\n", "字" * 90, "x" * 700]
+PIECES = [
+    "word ",
+    "Zwei Wörter. ",
+    "\n",
+    "\n\n",
+    "# H\n",
+    "- ",
+    "| a |",
+    "```\n",
+    "字" * 90,
+    "x" * 700,
+]
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)

@@ -121,7 +121,8 @@ async def test_s6_another_model_is_noticed_and_never_compared(start, model):
 async def test_nearest_gives_other_records_of_the_kinds_asked_for(brain):
     await brain.write(NOTES)
     seals, _ = await brain.change(
-        Put(Kind.MEMORY, "Spare seals ran out."), Put(Kind.ORIGINAL, "Spare seals ran out, Bo wrote.")
+        Put(Kind.MEMORY, "Spare seals ran out."),
+        Put(Kind.ORIGINAL, "Spare seals ran out, Bo wrote."),
     )
     by_text = await nearest(brain.session, "Spare seals ran out.", 2)
     assert [(near.text, near.cosine > 0.99) for near in by_text] == [
@@ -134,7 +135,9 @@ async def test_nearest_gives_other_records_of_the_kinds_asked_for(brain):
 
 
 async def test_an_index_that_is_made_anew_equals_the_one_that_grew(brain, database):
-    await brain.write(NOTES | {"gate": "# Gate\n\nThe code is 1000. ^code\n\nIt opens at six. ^open"})
+    await brain.write(
+        NOTES | {"gate": "# Gate\n\nThe code is 1000. ^code\n\nIt opens at six. ^open"}
+    )
     await brain.change(FactRevise(ref="gate#^code@1", text="The code is 2000."))
     await brain.change(FactRevise(ref="gate#^code@2", text="The code is 1000."))
     await brain.write({"pumps": f"# Pumps\n\n{SECOND}\n\n{FIRST}\n\n{FIRST}\n"})

@@ -7,7 +7,8 @@ from onefact.model.kinds import Kind
 from onefact.recall.reply import Hit, Reply, Standing
 from onefact.recall.text.cutting import sentences
 
-_LEADERS = 3
+LEADERS = 3
+_SHORT = 0.2
 _SHORTEST_EXCERPT = 80
 _LONGEST_SENTENCE = 240
 _LONGEST_SECTION = 2500
@@ -17,18 +18,26 @@ _GAP = "…"
 def fit(reply: Reply, budget: int, worth: Callable[[str], float]) -> Reply:
     """The best hits first. `worth` says how much of the question a sentence answers.
 
-    Passages go in before anything is spent on a hit that is too long, so one long hit cannot push
-    out the short ones beside it. What room is left widens passages to their sections.
+    The best hits of the first few records go in first, the short ones before the others, so one
+    long record cannot push out those beside it. What room is left widens passages to sections.
     """
     page = _Page(reply, budget)
-    places = range(len(reply.hits))
-    for wave in (places[:_LEADERS], places[_LEADERS:]):
+    firsts: dict[str, int] = {}
+    for place, hit in enumerate(reply.hits):
+        firsts.setdefault(hit.record.id, place)
+    leaders = list(firsts.values())[:LEADERS]
+    others = [place for place in range(len(reply.hits)) if place not in leaders]
+    # The best hit is never crowded out altogether.
+    if leaders:
+        page.put({0: replace(reply.hits[0], text="", partial=True)})
+    short_first = sorted(leaders, key=lambda at: len(reply.hits[at].text) > budget * _SHORT)
+    for wave in (short_first, others):
         too_long = [place for place in wave if not page.put({place: reply.hits[place]})]
         for place in too_long:
             page.put({place: replace(reply.hits[place], text="", partial=True)})
         for place in too_long:
             _put_excerpt(page, place, reply.hits[place], worth)
-    for place in places[:_LEADERS]:
+    for place in leaders:
         _widen(page, place, reply)
     return page.reply(page.shown)
 

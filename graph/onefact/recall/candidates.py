@@ -103,7 +103,7 @@ def _varied(found: Iterable[Sequence[str]], wanted: int) -> tuple[list[str], boo
     """The first passages with this many different texts, and whether there were about enough."""
     texts: Counter[str] = Counter()
     seeds = []
-    for uid, digest in dict(map(tuple, found)).items():
+    for uid, digest in {pair[0]: pair[1] for pair in found}.items():
         if digest not in texts and len(texts) == wanted:
             break
         texts[digest] += 1

@@ -107,8 +107,10 @@ async def _probe(session: Session, text: str, mode: Mode, notes: list[str]) -> P
 
 def _follow(links: Sequence[Link], scored: Sequence[Scored]) -> None:
     by_id = {each.candidate.id: each for each in scored}
-    unlifted = {start: replace(by_id[start], points=dict(by_id[start].points)) for start in
-                {link.start for link in links} & by_id.keys()}
+    unlifted = {
+        start: replace(by_id[start], points=dict(by_id[start].points))
+        for start in {link.start for link in links} & by_id.keys()
+    }
     for link in links:
         source = unlifted.get(link.start)
         if source and source.candidate.eligible:

@@ -64,7 +64,7 @@ async def hits_of(
                 score=round(each.score, 2),
                 day=date.fromisoformat(row["day"] or record.valid_from[:10]),
                 standing=standing,
-                successor=successor and successor.versioned_ref,
+                successor=successor.versioned_ref if successor else None,
                 changed=changes.get(record.id),
                 copies=0 if outdated else row["copies"],
             )
@@ -131,7 +131,9 @@ async def _what_changed(reader: Reader, records: Sequence[Record]) -> dict[str, 
     suspect = [record for record in records if record.freshness is Freshness.SUSPECT]
     paths = await paths_of_doubt(reader, suspect)
     stale = {
-        record_id: next((step for step in reversed(path) if step.freshness is Freshness.STALE), None)
+        record_id: next(
+            (step for step in reversed(path) if step.freshness is Freshness.STALE), None
+        )
         for record_id, path in paths.items()
     }
     causes = await causes_of(reader, [*records, *filter(None, stale.values())])

@@ -76,6 +76,9 @@ def _passages(version: Record, parts: Sequence[Record]) -> list[Passage]:
     ids = version.details.get("part_ids", ())
     if len(ids) != len(parsed.parts):
         # A revision does not list its parts, so they are known by their text.
-        by_text = {(part.kind, part.text): part.id for part in parts}
-        ids = [by_text.get((p.kind, version.text[p.start : p.end]), version.id) for p in parsed.parts]
+        by_text = {(part.kind, part.text.strip()): part.id for part in parts}
+        ids = [
+            by_text.get((p.kind, version.text[p.start : p.end].strip()), version.id)
+            for p in parsed.parts
+        ]
     return document_passages(version, parsed, ids)

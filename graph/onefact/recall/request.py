@@ -1,7 +1,7 @@
 """What a caller may ask of a search."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 from typing import Any
@@ -92,7 +92,7 @@ class Filters:
         return {name: value for name, value in given.items() if value} or None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class Request:
     text: str
     limit: int | None = None
@@ -101,7 +101,7 @@ class Request:
     """The most characters that `Reply.text` may have."""
     mode: Mode = Mode.HYBRID
     rerank: bool = False
-    filters: Filters = Filters()
+    filters: Filters = field(default_factory=Filters)
     format: Format = Format.TEXT
 
     def __post_init__(self) -> None:

@@ -1,10 +1,10 @@
 """Search, from a request to a reply."""
 
-from onefact.recall.budget import fit
+from onefact.recall.budget import LEADERS, fit
 from onefact.recall.confidence import ANSWERABLE, confidence
 from onefact.recall.finding import Found, find_passages
 from onefact.recall.hits import hits_of
-from onefact.recall.ranking import Scored
+from onefact.recall.ranking import Scored, Way
 from onefact.recall.reply import Reply
 from onefact.recall.request import Request
 from onefact.recall.text.terms import index_terms
@@ -40,7 +40,17 @@ def chosen(request: Request, found: Found) -> list[Scored]:
     if confidence_in(found) < ANSWERABLE:
         return best[:_NEAREST_WHEN_UNKNOWN]
     within = _WITHIN_POINTS_OF_A_BUDGET if request.budget else _WITHIN_POINTS
-    return [each for each in best if each.score >= best[0].score - within]
+    close = {each.candidate.id for each in best if each.score >= best[0].score - within}
+    # A budget is there to be used, so the runners-up come too if they share a word with it.
+    records = list(dict.fromkeys(each.candidate.record for each in best))
+    runners_up = records[1:LEADERS] if request.budget else []
+    return [
+        each
+        for each in best
+        if each.candidate.id in close
+        or (each.points.get(Way.REPLY) and each.candidate.before in close)
+        or (each.found and each.candidate.record in runners_up)
+    ]
 
 
 def confidence_in(found: Found) -> float:

@@ -1,8 +1,9 @@
 """Joins search to the service, with the models that the settings name."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from onefact.local.home import cache_dir
+from onefact.model.records import Record
 from onefact.model.refusals import SetupError
 from onefact.recall.indexing import index_changes
 from onefact.recall.models.local import (
@@ -13,11 +14,13 @@ from onefact.recall.models.local import (
 )
 from onefact.recall.models.protocols import Embedder
 from onefact.recall.models.standin import STAND_IN, StandInEmbedder
+from onefact.recall.rebuilding import reindex
 from onefact.recall.reranking import Reranking
 from onefact.recall.vectors import Vectors
 from onefact.recall.vocabulary import Vocabularies
 from onefact.service.service import Service
 from onefact.service.session import Session
+from onefact.service.write import Write
 
 
 def install(service: Service) -> None:
@@ -33,6 +36,10 @@ def install(service: Service) -> None:
         if session.space_exists:
             vectors.attend(session.space)
 
+    async def rebuild(write: Write, _: Sequence[Record]) -> None:
+        await reindex(write, write.space.name)
+
+    extensions.rebuilds.append(rebuild)
     extensions.on_open.append(on_open)
     extensions.steps.append(index_changes)
     extensions.after_commit.append(lambda session, _: vectors.attend(session.space, written=True))

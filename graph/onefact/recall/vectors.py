@@ -83,7 +83,8 @@ class Vectors:
                 "Another server has taken this space over with another model. Give every server "
                 "the same ONEFACT_MODEL, and restart them."
             )
-        return VectorStatus(row["pending"], self.embedder.name, info and info.runtime, error)
+        runtime = info.runtime if info else None
+        return VectorStatus(row["pending"], self.embedder.name, runtime, error)
 
     async def settle(self, space: str) -> None:
         """Does now what the worker would do for this space. It may raise `ModelError`."""

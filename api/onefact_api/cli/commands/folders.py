@@ -10,6 +10,7 @@ from onefact.model.refusals import Code, Refusal
 from onefact_api.cli.backups import is_empty, is_export, restore_from
 from onefact_api.cli.call import Call, command
 from onefact_api.cli.importing import Imported, import_folder
+from onefact_api.cli.vectors import wait_for_vectors
 from onefact_api.cli.views import count
 
 
@@ -65,10 +66,13 @@ def import_(
             # The space is as it was exported, so a file that differs is the newer of the two.
             overwrite=overwrite or restoring,
         )
+        problem = wait_for_vectors(server, progress) if wait else None
     result.restored = restored
     result.created += restored
     call.result(asdict(result), lambda: _show(call, result, prune))
-    call.exit_status = int(bool(result.failed))
+    if problem:
+        call.note(("No vectors: ", "bold red"), problem, " Until then, search goes by keyword.")
+    call.exit_status = int(bool(result.failed or problem))
 
 
 def _show(call: Call, result: Imported, prune: bool) -> None:

@@ -11,12 +11,14 @@ from onefact.local.home import Home
 from onefact.local.neo4j import EmbeddedNeo4j
 from onefact.local.ports import LOOPBACK
 from onefact_api.cli.call import Call, command
+from onefact_api.cli.vectors import VECTORS, described
 from onefact_api.cli.views import count
 
-_STATUS = """{
-    server { browserUrl }
-    space { name exists change documents stale suspect findings }
-}"""
+_STATUS = f"""{{
+    server {{ browserUrl }}
+    space {{ name exists change documents stale suspect findings }}
+    {VECTORS}
+}}"""
 
 
 @command()
@@ -36,7 +38,7 @@ def status(call: Call) -> None:
 
 def _status(call: Call) -> None:
     data = call.server.query(_STATUS)
-    server, space = data["server"], data["space"]
+    server, space, vectors = data["server"], data["space"], data["vectors"]
 
     def show() -> None:
         call.say(("Server   ", "dim"), call.server.url)
@@ -49,8 +51,10 @@ def _status(call: Call) -> None:
         )
         empty = f"nothing in it yet. Try: {call.hint('import DIR')}"
         call.say(("Space    ", "dim"), f"{space['name']}: {counts if space['change'] else empty}")
+        call.say(("Search   ", "dim"), described(vectors))
 
-    call.result({"url": call.server.url, **server, "pendingVectors": 0, "space": space}, show)
+    state = {"pendingVectors": vectors["pending"], "vectors": vectors, "space": space}
+    call.result({"url": call.server.url, **server, **state}, show)
 
 
 @command()
