@@ -18,7 +18,12 @@ def recomputed(snapshot: Snapshot) -> dict[str, Freshness]:
         for edge in () if record.retired else snapshot.edges[record.id]:
             if edge.type in DEPENDENCIES:
                 dependents[edge.end].append(record.id)
-    queue = [r.id for r in snapshot.records.values() if not r.retired and _is_stale(snapshot, r)]
+    challenged = set(_challenged(snapshot))
+    queue = [
+        record.id
+        for record in snapshot.records.values()
+        if not record.retired and (record.id in challenged or _is_stale(snapshot, record))
+    ]
     freshness.update(dict.fromkeys(queue, Freshness.STALE))
     for doubtful in queue:
         for dependent in dependents[doubtful]:
@@ -28,8 +33,21 @@ def recomputed(snapshot: Snapshot) -> dict[str, Freshness]:
     return freshness
 
 
+def _challenged(snapshot: Snapshot) -> Iterator[str]:
+    """What has an open contradiction, or is a summary with an unconfirmed mention."""
+    current = {i: record for i, record in snapshot.records.items() if not record.retired}
+    edges = [edge for i in current for edge in snapshot.edges[i] if edge.end in current]
+    mentioned = {e.end for e in edges if e.type is EdgeType.MENTIONS and e.details.get("unconfirmed")}
+    for edge in edges:
+        if edge.type is EdgeType.SUMMARIZES and edge.end in mentioned:
+            yield edge.start
+        is_open = edge.type is EdgeType.CONTRADICTS and "closed_in" not in edge.details
+        if is_open and edge.fingerprint == current[edge.end].fingerprint:
+            yield edge.end
+
+
 def _is_stale(snapshot: Snapshot, record: Record) -> bool:
-    if record.details.get("edited_in_doubt"):
+    if record.details.get("edited_in_doubt") or record.details.get("expired"):
         return True
     for edge in snapshot.edges[record.id]:
         if edge.type in (EdgeType.DERIVED_FROM, EdgeType.COPY_OF) and edge.end in snapshot.records:

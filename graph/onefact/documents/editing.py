@@ -14,12 +14,10 @@ from onefact.model.records import Record
 from onefact.model.refs import new_path
 from onefact.model.refusals import Code, Refusal
 from onefact.naming.editing import editable
-from onefact.service.commands import Command, ExactRef, ExpectedVersion, Results
+from onefact.service.commands import Command, Confirm, ExactRef, ExpectedVersion, Results
 from onefact.service.session import Session
 from onefact.service.write import Write
 from onefact.staleness.confirming import confirm
-
-Confirm = Annotated[bool, Doc("Also confirm it against its sources, in the same change.")]
 
 
 @dataclass(kw_only=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 from typing_extensions import Doc
 
 from onefact.documents.drafting import by_id, by_key, open_document
-from onefact.documents.editing import Confirm, confirmed
+from onefact.documents.editing import confirmed
 from onefact.documents.saving import save
 from onefact.documents.stored import parsed
 from onefact.markdown import patch
@@ -19,7 +19,7 @@ from onefact.model.refs import Ref
 from onefact.model.refusals import Code, Refusal
 from onefact.naming.editing import editable
 from onefact.naming.finding import find_all
-from onefact.service.commands import Command, ExactRef, ExpectedVersion, Results
+from onefact.service.commands import Command, Confirm, ExactRef, ExpectedVersion, Results, Sources
 from onefact.service.write import Write
 
 _HOLDERS = [Kind.DOCUMENT, Kind.SECTION]
@@ -33,9 +33,7 @@ class FactState(Command):
     into: Annotated[str, Doc("The document or section that is to hold it.")]
     text: Annotated[str, Doc("One block of Markdown.")]
     key: Key = None
-    sources: Annotated[
-        list[str] | None, Doc("What it is derived from: `ref@version` as read, or a URL.")
-    ] = None
+    sources: Sources = None
 
     async def apply(self, write: Write) -> Results:
         opened = await open_document(

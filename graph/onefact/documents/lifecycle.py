@@ -19,6 +19,10 @@ from onefact.service.write import Write
 from onefact.staleness.citing import supersede
 
 _KEPT_FOR_GOOD = (Kind.JOURNAL_ENTRY, Kind.ORIGINAL)
+_OWN_COMMANDS = {
+    Kind.PROPOSAL: "proposalAccept or proposalReject",
+    Kind.REFERENCE: "referenceReport, or stop citing it",
+}
 
 
 @dataclass(kw_only=True)
@@ -108,6 +112,9 @@ async def retire(write: Write, record: Record, *, superseded: bool = False) -> R
 
 
 def _require_changeable(record: Record) -> None:
+    if record.kind in _OWN_COMMANDS:
+        message = f"{record.ref} is a {noun(record.kind)}. Use {_OWN_COMMANDS[record.kind]}."
+        raise Refusal(Code.INVALID, message, field="ref", refs=(record.ref,))
     if record.kind in _KEPT_FOR_GOOD:
         message = f"{record.ref} is a {noun(record.kind)}, and those are never changed."
         raise Refusal(Code.INVALID, message, field="ref", refs=(record.ref,))

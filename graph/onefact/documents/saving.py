@@ -24,6 +24,7 @@ from onefact.model.kinds import Kind
 from onefact.model.records import Edge, EdgeType, Record
 from onefact.model.refs import Ref, stem
 from onefact.model.refusals import Notice
+from onefact.model.times import parse_instant
 from onefact.naming.resolving import Resolver, Wanted, candidate
 from onefact.service.write import Rigor, Write
 from onefact.staleness.citing import supersede
@@ -79,7 +80,7 @@ async def _save(
         slots, before = matching.slots[draft.id], draft.stored.record if draft.stored else None
         document = write.put(document_record(draft, planned[draft.id]), before)
         stored_parts = [
-            write.put(claims.holders.get(record.id, record), slot.old.record if slot.old else None)
+            _put_part(write, claims.holders.get(record.id, record), slot.old)
             for slot, record in zip(slots, planned[draft.id], strict=True)
         ]
         for part in matching.lost[draft.id]:
@@ -107,6 +108,14 @@ async def _save(
         found = [*_problems(draft), *copies[draft.id], *linking.findings[draft.id]]
         raised += replace_findings(write, draft.stored.findings if draft.stored else (), found)
     return saved, raised, *_effect_on_links(drafts, matching, saved)
+
+
+def _put_part(write: Write, part: Record, old: StoredPart | None) -> Record:
+    """A dated fact is true from its own date, however late it is recorded."""
+    before, dated = old.record if old else None, part.details.get("dated")
+    newly_dated = dated and not (before and before.details.get("dated") == dated)
+    own = parse_instant(dated) if dated and newly_dated and not write.options.valid_from else None
+    return write.put(part, before, valid_from=own)
 
 
 def _restructure(

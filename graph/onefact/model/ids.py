@@ -21,6 +21,8 @@ _PREFIXES = {
     Kind.JOURNAL_ENTRY: "j",
     Kind.GAP: "g",
     Kind.WORK_ITEM: "w",
+    Kind.ENTITY: "e",
+    Kind.PROPOSAL: "q",
 }
 _ID = re.compile(r"[a-z]-[a-z2-7]{10}")
 
@@ -38,6 +40,10 @@ def new_id(prefix: Kind | str) -> str:
 def derived_id(prefix: Kind | str, *values: str) -> str:
     """The id that these values always give."""
     return _format(prefix, bytes.fromhex(digest(*values)))
+
+
+def is_id_of(kind: Kind, record_id: str) -> bool:
+    return record_id.startswith(f"{_PREFIXES[kind]}-")
 
 
 def looks_like_id(text: str) -> bool:

@@ -19,6 +19,8 @@ class Kind(StrEnum):
     JOURNAL_ENTRY = "JournalEntry"
     GAP = "Gap"
     WORK_ITEM = "WorkItem"
+    ENTITY = "Entity"
+    PROPOSAL = "Proposal"
 
 
 PART_KINDS = frozenset({Kind.FRONT_MATTER, Kind.SECTION, Kind.FACT})

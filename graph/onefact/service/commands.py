@@ -21,6 +21,11 @@ ExactRef = Annotated[str, Doc("An id or a full ref. A version in it counts as ex
 ExpectedVersion = Annotated[
     int | None, Doc("The version that was read. Needed unless the ref carries one.")
 ]
+Confirm = Annotated[bool, Doc("Also confirm it against its sources, in the same change.")]
+Sources = Annotated[
+    list[str] | None, Doc("What it is derived from: `ref@version` as read, or a URL.")
+]
+HappenedAt = Annotated[str | None, Doc("When it happened, if not just now (ISO 8601).")]
 
 
 class Command(ABC):

@@ -48,7 +48,7 @@ async def commit(
         at=now,
         author=write.actor.owner,
         actions=tuple(dict.fromkeys(command.action() for command in commands)),
-        reason=options.reason,
+        reason=write.options.reason,
         results=results,
         touched=tuple(i for i, c in write.changed.items() if c.after.kind not in PART_KINDS),
         request_key=request_key or None,
@@ -78,15 +78,12 @@ async def _apply(write: Write, commands: Sequence[Command]) -> tuple[str, ...]:
             raise
     for step in write.session.service.extensions.steps:
         await step(write)
+    for rest in write.afterwards:
+        await rest()
     await check_cycles(write)
     if write.objections:
         raise Objections(write.objections)
-
-    def latest(record: Record) -> str:
-        now = write.changed[record.id].after if record.id in write.changed else record
-        return f"{now.id}@{now.version}"
-
-    return tuple(result if isinstance(result, str) else latest(result) for result in results)
+    return tuple(r if isinstance(r, str) else f"{r.id}@{write.latest(r).version}" for r in results)
 
 
 def _replay(change: Change, request_digest: str | None) -> Outcome:

@@ -1,6 +1,8 @@
 """One change in the making: what it has stored so far, and what propagation must look at."""
 
 from collections.abc import Awaitable, Callable, Sequence
+import json
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
@@ -96,6 +98,8 @@ class Write:
         self.added: set[tuple[str, str]] = set()
         """New dependencies, which may close a cycle."""
         self.removed_dependency = False
+        self.afterwards: list[Callable[[], Awaitable[None]]] = []
+        """What a command must do once the extensions' steps have run."""
         self._transaction = transaction
         self._wrote = False
 
@@ -118,17 +122,23 @@ class Write:
             await self.run("writes.apply", **batch.parameters())
 
     def put(
-        self, record: Record, before: Record | None = None, *, new_version: bool = False
+        self,
+        record: Record,
+        before: Record | None = None,
+        *,
+        new_version: bool = False,
+        valid_from: str | None = None,
     ) -> Record:
         """Stores a record, new or in place of `before`, and returns it as stored.
 
         New text or retirement makes a new version, and keeps the old one as a revision.
         """
+        stamped = self._stamped(record, before, valid_from or self.valid_from)
         if before is None:
-            stored = self._create(record)
+            stored = self._create(stamped)
         else:
             new_version |= (before.text, before.retired) != (record.text, record.retired)
-            stored = self._stamped(record, before) if new_version else _continued(record, before)
+            stored = stamped if new_version else _continued(record, before)
             if not self._update(before, stored):
                 return before
         earlier = self.changed.get(record.id)
@@ -159,6 +169,22 @@ class Write:
     def recheck(self, record_id: str, *, loosened: bool = False) -> None:
         self.rechecked[record_id] = loosened or self.rechecked.get(record_id, False)
 
+    async def configure(self, settings: Mapping[str, Any]) -> None:
+        """Changes the space's settings; None removes one."""
+        merged = {k: v for k, v in {**self.space.settings, **settings}.items() if v is not None}
+        if merged != self.space.settings:
+            self.space = replace(self.space, settings=merged)
+            stored = json.dumps(merged, sort_keys=True)
+            await self.run("writes.update_space", properties={"settings": stored})
+
+    def explain(self, reason: str) -> None:
+        """Gives the change a reason, unless its caller gave one."""
+        self.options = replace(self.options, reason=self.options.reason or reason)
+
+    def latest(self, record: Record) -> Record:
+        """The record with whatever this change has put since it was read."""
+        return self.changed[record.id].after if record.id in self.changed else record
+
     def is_new(self, record_id: str) -> bool:
         return record_id in self.changed and self.changed[record_id].before is None
 
@@ -170,11 +196,10 @@ class Write:
             self.objections.setdefault(path, refusal)
 
     def _create(self, record: Record) -> Record:
-        stored = self._stamped(record, None)
         labels = ["Record", record.kind.value, *(["Retired"] if record.retired else [])]
-        self.batch.create(record.id, labels, _properties(stored))
-        self._own(None, stored)
-        return stored
+        self.batch.create(record.id, labels, _properties(record))
+        self._own(None, record)
+        return record
 
     def _update(self, before: Record, after: Record) -> bool:
         old, new = _properties(before), _properties(after)
@@ -212,13 +237,13 @@ class Write:
         self.batch.owners.add(after.owner)
         self.batch.link(Edge(owner_id(after.owner), EdgeType.OWNS, after.id))
 
-    def _stamped(self, record: Record, before: Record | None) -> Record:
+    def _stamped(self, record: Record, before: Record | None, valid_from: str) -> Record:
         return replace(
             record,
             version=before.version + 1 if before else 1,
             author=self.actor.owner,
             reason=self.options.reason,
-            valid_from=self.valid_from,
+            valid_from=valid_from,
             recorded_at=self.now,
             change=self.number,
             created_change=before.created_change if before else self.number,

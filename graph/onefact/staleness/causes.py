@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from onefact.model.excerpts import excerpt
 from onefact.model.kinds import Freshness
 from onefact.model.records import Edge, EdgeType, Record
 from onefact.store.database import Reader
@@ -16,6 +17,9 @@ class CauseKind(StrEnum):
     SOURCE_RETIRED = "SOURCE_RETIRED"
     EDITED_IN_DOUBT = "EDITED_IN_DOUBT"
     COPY_DIFFERS = "COPY_DIFFERS"
+    EXPIRED = "EXPIRED"
+    CONTRADICTED = "CONTRADICTED"
+    NEW_MENTION = "NEW_MENTION"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +48,22 @@ async def causes_of(reader: Reader, records: Iterable[Record]) -> dict[str, list
     pairs = [pair for found in differing.values() for pair in found]
     pinned = await versions(reader, ((e.end, e.pin) for e, _ in pairs if e.pin))
     following = await successors(reader, (source.id for _, source in pairs if source.retired))
+    others = await other_causes(reader, stale)
     return {
-        record.id: list(_causes(record, differing[record.id], pinned, following))
-        for record in stale.values()
+        i: [*_causes(record, differing[i], pinned, following), *others[i]]
+        for i, record in stale.items()
     }
+
+
+async def other_causes(reader: Reader, ids: Iterable[str]) -> dict[str, list[Cause]]:
+    """Open contradictions and unconfirmed mentions."""
+    found: dict[str, list[Cause]] = {i: [] for i in ids}
+    for row in await reader.rows("staleness.other_causes", ids=list(found)) if found else []:
+        kind, other = CauseKind(row["kind"]), to_record(row["record"])
+        does = "contradicts it" if kind is CauseKind.CONTRADICTED else "mentions its entity"
+        message = f"{other.ref} by {other.author} {does}: “{excerpt(other.text)}”"
+        found[row["id"]].append(Cause(kind, message, other))
+    return found
 
 
 def _compared(edge: Edge, record: Record) -> str | None:
@@ -73,6 +89,9 @@ def _causes(
         else:
             message = f"It rests on {source.ref}@{edge.pin}, which is now @{source.version}."
             yield Cause(CauseKind.SOURCE_CHANGED, message, source, read)
+    if record.details.get("expired"):
+        message = f"It expired on {record.details['expires'][:10]}. Only a new date clears that."
+        yield Cause(CauseKind.EXPIRED, message)
     if record.details.get("edited_in_doubt"):
         message = "It was edited while a source differed, and has not been confirmed since."
         yield Cause(CauseKind.EDITED_IN_DOUBT, message)

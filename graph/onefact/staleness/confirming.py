@@ -6,14 +6,14 @@ from typing import Annotated
 from typing_extensions import Doc
 
 from onefact.model import limits
-from onefact.model.kinds import Freshness
+from onefact.model.kinds import Freshness, Kind
 from onefact.model.records import Edge, Record
 from onefact.model.refusals import Code, Notice, Refusal
 from onefact.naming.editing import require_current, require_version
 from onefact.naming.finding import find_current
 from onefact.service.commands import Command, Results
 from onefact.service.write import Write
-from onefact.staleness.causes import successors
+from onefact.staleness.causes import other_causes, successors
 from onefact.staleness.citing import as_provenance, as_seen, embed_pin, embedded_by
 from onefact.store.mapping import to_edge, to_record
 
@@ -74,7 +74,19 @@ async def confirm(write: Write, records: list[Record], drop_retired: bool = Fals
         if row["edited"]:
             write.batch.update(row["id"], {"edited_in_doubt": None})
             write.recheck(row["id"], loosened=True)
-    return bool(rows)
+    return await _confirm_mentions(write, records) or bool(rows)
+
+
+async def _confirm_mentions(write: Write, records: list[Record]) -> bool:
+    causes = await other_causes(write, (r.id for r in records if r.kind is Kind.SUMMARY))
+    due = [(i, cause.source) for i, found in causes.items() for cause in found if cause.source]
+    seen = await as_seen(write, (mention for _, mention in due))
+    pairs = [[i, m.id] for i, m in due if write.options.seen is None or m.id in seen]
+    if pairs:
+        await write.run("staleness.confirm_mentions", pairs=pairs)
+    for summary, _ in pairs:
+        write.recheck(summary, loosened=True)
+    return bool(due)
 
 
 class _Repinning:

@@ -6,11 +6,23 @@ EXISTS {
   (n)-[pin:DERIVED_FROM]->(source) WHERE pin.fingerprint <> source.fingerprint OR source:Retired
 }
 
+// fragment: open_contradiction
+// Of the record `n`, by `evidence`.
+(n)<-[against:CONTRADICTS]-(evidence:!Retired)
+WHERE against.closed_in IS NULL AND against.fingerprint = n.fingerprint
+
+// fragment: new_mention
+// Of the entity that the summary `n` is about, by `mentioning`.
+(n)-[:SUMMARIZES]->(:!Retired)<-[mention:MENTIONS {unconfirmed: true}]-(mentioning:!Retired)
+
 // fragment: is_stale
 // The whole definition of STALE for the record `n`.
 (NOT n:Retired AND (
   n.edited_in_doubt IS NOT NULL
+  OR n.expired IS NOT NULL
   OR <<pin_differs>>
+  OR EXISTS { MATCH <<open_contradiction>> }
+  OR n:Summary AND EXISTS { MATCH <<new_mention>> }
   OR EXISTS {
     (n)-[:COPY_OF]->(original) WHERE original.fingerprint <> n.fingerprint OR original:Retired
   }
@@ -26,12 +38,22 @@ CALL () {
   SET n.edited_in_doubt = true
 }
 CALL () {
+  UNWIND $changed AS id
+  MATCH (n:Stored {uid: $space + '/' + id})<-[against:CONTRADICTS]-()
+  WHERE against.closed_in IS NULL AND against.fingerprint <> n.fingerprint
+  SET against.closed_in = $change
+}
+CALL () {
   UNWIND $rechecked AS row
   MATCH (n:Stored {uid: $space + '/' + row[0]})
   RETURN n, true AS written, row[1] AS loosened
   UNION ALL
   UNWIND $changed AS id
   MATCH (:Stored {uid: $space + '/' + id})<-[:DERIVED_FROM|COPY_OF]-(n)
+  RETURN n, false AS written, false AS loosened
+  UNION ALL
+  UNWIND $changed AS id
+  MATCH (:Stored {uid: $space + '/' + id})-[:CONTRADICTS]->(n)
   RETURN n, false AS written, false AS loosened
 }
 WITH n, max(written) AS written, max(loosened) AS loosened
@@ -130,6 +152,8 @@ RETURN nodes
 head(
   [(n)-[e:DERIVED_FROM|COPY_OF]->(s)
     WHERE coalesce(e.fingerprint, n.fingerprint) <> s.fingerprint OR s:Retired | s.id]
+  + COLLECT { MATCH <<open_contradiction>> RETURN evidence.id }
+  + COLLECT { MATCH <<new_mention>> RETURN mentioning.id LIMIT 1 }
 )
 
 // fragment: graph_node
@@ -239,3 +263,22 @@ WITH DISTINCT n WHERE n.edited_in_doubt IS NOT NULL OR <<pin_differs>>
 WITH n AS citing
 RETURN citing.id AS id, citing.edited_in_doubt IS NOT NULL AS edited,
   [(citing)-[e:DERIVED_FROM]->(n) | [<<edge>>, <<record>>]] AS pins
+
+// name: other_causes
+// What makes these records stale from outside their sources.
+UNWIND $ids AS id
+MATCH (n:Stored {uid: $space + '/' + id})
+CALL (n) {
+  MATCH <<open_contradiction>> RETURN 'CONTRADICTED' AS kind, evidence AS other
+  UNION
+  MATCH <<new_mention>> RETURN 'NEW_MENTION' AS kind, mentioning AS other
+}
+WITH id, kind, other AS n
+RETURN id, kind, <<record>> AS record ORDER BY n.change, n.id
+
+// name: confirm_mentions
+UNWIND $pairs AS pair
+MATCH (n:Stored {uid: $space + '/' + pair[0]})
+MATCH (mentioning:Stored {uid: $space + '/' + pair[1]})
+MATCH <<new_mention>>
+REMOVE mention.unconfirmed

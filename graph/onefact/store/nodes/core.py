@@ -53,7 +53,13 @@ class Owner(Stored):
 
 
 class Record(Stored):
-    __indexes__: tuple[tuple[str, ...], ...] = (("space", "ref"),)
+    __indexes__: tuple[tuple[str, ...], ...] = (
+        ("space", "ref"),
+        ("space", "statement"),
+        ("space", "kind", "valid_from"),
+        ("space", "kind", "owner", "valid_from"),
+        ("space", "due"),
+    )
     kind = StringProperty(required=True)
     ref = StringProperty(required=True)
     name = StringProperty()
@@ -70,6 +76,11 @@ class Record(Stored):
     edited_in_doubt = BooleanProperty()
     stale_since = StringProperty()
     stale_change = IntegerProperty()
+    statement = StringProperty()
+    expires = StringProperty()
+    due = StringProperty()
+    expired = BooleanProperty()
+    erased = BooleanProperty()
 
 
 class Stale(Record):
@@ -135,7 +146,9 @@ class Fact(Record):
 
 
 class Reference(Record):
-    pass
+    observed = StringProperty()
+    first_observed = StringProperty()
+    line = IntegerProperty()
 
 
 class Revision(Stored):

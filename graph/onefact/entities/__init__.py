@@ -1,0 +1,1 @@
+"""Entities: names with aliases, linked from the records that mention them."""

@@ -1,0 +1,1 @@
+"""Time, and what cannot be undone: reading the past, expiry, erasing."""

@@ -1,0 +1,1 @@
+"""Someone who does not own a record proposes; its owner accepts or rejects."""

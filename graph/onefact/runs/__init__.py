@@ -1,0 +1,1 @@
+"""Runs, and the routine around them: briefing, journal, worklist, closing."""

@@ -1,0 +1,2 @@
+// Expiry.
+CREATE INDEX record_due IF NOT EXISTS FOR (n:Record) ON (n.space, n.due);

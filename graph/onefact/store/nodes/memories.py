@@ -1,0 +1,70 @@
+"""The records that stand outside documents, and runs."""
+
+from neomodel import ArrayProperty, BooleanProperty, FloatProperty, IntegerProperty, StringProperty
+
+from onefact.store.nodes.core import Record, Stored
+
+
+class Memory(Record):
+    memory_kind = StringProperty(required=True)
+    subject = StringProperty()
+    witness = StringProperty()
+    keywords = ArrayProperty(StringProperty())
+
+
+class Belief(Record):
+    stated_confidence = FloatProperty()
+    confidence = FloatProperty()
+    keywords = ArrayProperty(StringProperty())
+
+
+class Lesson(Record):
+    trigger = StringProperty()
+    keywords = ArrayProperty(StringProperty())
+
+
+class Proposal(Record):
+    proposal_kind = StringProperty(required=True)
+    state = StringProperty()
+    trigger = StringProperty()
+    quote = StringProperty()
+
+
+class Entity(Record):
+    """Its text is its name."""
+
+    aliases = ArrayProperty(StringProperty())
+    merged_into = StringProperty()
+
+
+class Summary(Record):
+    pass
+
+
+class Original(Record):
+    title = StringProperty()
+
+
+class JournalEntry(Record):
+    pass
+
+
+class Gap(Record):
+    since = StringProperty()
+    until = StringProperty()
+
+
+class WorkItem(Record):
+    result = StringProperty()
+
+
+class Run(Stored):
+    __indexes__ = (("space", "owner", "started_at"),)
+    owner = StringProperty(required=True)
+    started_at = StringProperty(required=True)
+    start_change = IntegerProperty(required=True)
+    ended_at = StringProperty()
+    captured_at = StringProperty()
+    implicit = BooleanProperty()
+    closing = StringProperty()
+    entry = StringProperty()
