@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from onefact.audit.text.conflicts import conflict
 from onefact.audit.text.copies import copy
-from onefact.audit.text.keys import page_keys, topic_keys
-from onefact.audit.text.left_behind import left_behind, search_keys
+from onefact.audit.text.keys import topic_keys
+from onefact.audit.text.left_behind import left_behind, places_left
 from onefact.audit.text.shifts import Revised
 from onefact.audit.text.statements import Page
 from onefact.audit.text.verdicts import Ask
@@ -33,10 +33,8 @@ def left(old, new, other, path="team/faq.md"):
     there = page(other, path)
     found = []
     for shift in shifts(page(old, "ops/backups.md"), page(new, "ops/backups.md")):
-        for statement in there.statements:
-            if (verdict := left_behind(shift, statement)) and not verdict.doubt:
-                assert search_keys(shift) & page_keys(there), "the index would not offer it"
-                found.append(" ".join(words(statement, verdict.words_a)))
+        verdicts = (verdict for verdict in places_left(shift, there) if not verdict.doubt)
+        found += (" ".join(words(verdict.a, verdict.words_a)) for verdict in verdicts)
     return found
 
 

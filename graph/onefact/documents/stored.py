@@ -17,12 +17,12 @@ from onefact.store.database import Reader
 from onefact.store.mapping import to_edge, to_finding, to_record
 
 _QUICK_CHARS = 20_000
-_parse_recent = lru_cache(maxsize=64)(parse)
+parse_recent = lru_cache(maxsize=64)(parse)
 
 
 async def parsed(text: str) -> Parsed:
     """Parses a text, off the event loop if it is long."""
-    return _parse_recent(text) if len(text) < _QUICK_CHARS else await asyncio.to_thread(parse, text)
+    return parse_recent(text) if len(text) < _QUICK_CHARS else await asyncio.to_thread(parse, text)
 
 
 @dataclass(slots=True)

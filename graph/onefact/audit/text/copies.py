@@ -11,7 +11,8 @@ _LEAST = 0.6
 _LEAST_OF_FACTS = 0.25
 
 
-def copy(a: Statement, b: Statement) -> Verdict | None:
+def copy(a: Statement, b: Statement, near: bool = False) -> Verdict | None:
+    """Two facts that are `near` in meaning need share no words."""
     curated = a.is_fact and b.is_fact
     if a.page is b.page or _is_meant(a, b) or _is_meant(b, a):
         return None
@@ -21,7 +22,8 @@ def copy(a: Statement, b: Statement) -> Verdict | None:
     if not exact and not curated and 4 * len(a.wording & b.wording) < len(a.terms) + len(b.terms):
         return None
     share = 1.0 if exact else overlap(a, b)
-    if not exact and (share < (_LEAST_OF_FACTS if curated else _LEAST) or not could_be_same(a, b)):
+    least = 0.0 if curated and near else _LEAST_OF_FACTS if curated else _LEAST
+    if not exact and (share < least or not could_be_same(a, b)):
         return None
     subject = subject_of(a, b)
     if subject is Subject.OTHER or (subject is Subject.PARALLEL and not a.values):

@@ -1,6 +1,9 @@
 """Whether a statement still says what another has stopped saying."""
 
-from onefact.audit.text import keys, lexicon
+import re
+from collections.abc import Iterator, Sequence
+
+from onefact.audit.text import lexicon
 from onefact.audit.text.conflicts import readable
 from onefact.audit.text.likeness import (
     Subject,
@@ -21,7 +24,8 @@ from onefact.audit.text.likeness import (
     subject_of,
 )
 from onefact.audit.text.shifts import Shift
-from onefact.audit.text.statements import Form, Statement
+from onefact.audit.text.spellings import spellings
+from onefact.audit.text.statements import Form, Page, Statement
 from onefact.audit.text.status import progress
 from onefact.audit.text.verdicts import Ask, Doubt, Verdict, spans
 from onefact.audit.text.words import BARE, Sort, Token, pieces, same_value
@@ -32,13 +36,19 @@ _WORTH_ASKING = 0.45
 _CLOSE = 0.7
 
 
-def search_keys(shift: Shift) -> set[str]:
-    """Whatever `left_behind` can accept is indexed under one of these."""
+def places_left(shift: Shift, page: Page) -> Iterator[Verdict]:
+    """Only the blocks are read in which an old word may stand, however it is spelled."""
     old = shift.old
-    values = [t for t in shift.gone if t.sort is Sort.VALUE]
-    names = [t for t in shift.gone if t.sort in (Sort.WORD, Sort.NAME, Sort.CODE)]
-    found = {*keys.value_keys(old, values), *keys.name_keys(old, names)}
-    return found | keys.topic_keys(old) if not values else found
+    gone = [t for t in shift.gone if t.sort is not Sort.NOT]
+    sought = gone or [t for t in old.tokens if t.sort is not Sort.NOT]
+    forms = {form for token in sought for form in spellings(token, old.written(token))}
+    starts = {re.split(r"[^\w.,]", form.lower().lstrip("-/.$€£~"))[0][:5] for form in forms}
+    pattern = re.compile("|".join(map(re.escape, sorted(starts))), re.IGNORECASE)
+    offsets = [match.start() for match in pattern.finditer(page.text)]
+    # An index line may give the old status in other words, and an accent may be written apart.
+    everything = progress(old) or not all(start.isascii() for start in starts)
+    near = page.statements if everything else (s for at in offsets for s in page.within(at, at))
+    return filter(None, (left_behind(shift, other) for other in dict.fromkeys(near)))
 
 
 def left_behind(shift: Shift, other: Statement) -> Verdict | None:
@@ -52,7 +62,9 @@ def left_behind(shift: Shift, other: Statement) -> Verdict | None:
     doubt = None
     if other.digest == old.digest:
         score = 1.0 if _stands_alone(shift, other) else 0.0
-    elif _is_mended(shift, other) or (shift.gone and not held and not _lags(shift, other)):
+    elif shift.gone and not held and not _lags(shift, other):
+        return None
+    elif is_mended(old, shift.come, other):
         return None
     elif _lags(shift, other):
         score = 0.9
@@ -75,12 +87,12 @@ def _stands_for(old: Statement, gone: Token, other: Statement, token: Token) -> 
     return token.sort is Sort.VALUE and same_value(gone, token)
 
 
-def _is_mended(shift: Shift, other: Statement) -> bool:
+def is_mended(old: Statement, come: Sequence[Token], other: Statement) -> bool:
     """It has the new words too, as in `moved from 30 to 7 days`, or it speaks of the past."""
-    fresh = [t for t in lacking(shift.come, shift.old.tokens) if t.sort is not Sort.NOT]
+    fresh = [t for t in lacking(come, old.tokens) if t.sort is not Sort.NOT]
     if fresh and not lacking(fresh, other.tokens):
         return True
-    return bool(lexicon.PAST.search(other.plain) and not lexicon.PAST.search(shift.old.plain))
+    return bool(lexicon.PAST.search(other.plain) and not lexicon.PAST.search(old.plain))
 
 
 def _lags(shift: Shift, other: Statement) -> bool:

@@ -1,0 +1,65 @@
+// name: look_around
+// All that a write needs to know at first: the drift findings about the records that it changed,
+// and the texts that match its probes. A probe is a query, a limit, and for front matter the
+// words of which one must stand in it.
+RETURN COLLECT {
+  UNWIND $changed AS id
+  MATCH (:Stored {uid: $space + '/' + id})<-[:ABOUT]-(f:Finding) WHERE f.holders IS NOT NULL
+  WITH DISTINCT f RETURN properties(f)
+} AS findings, COLLECT {
+  UNWIND $passages AS probe
+  CALL (probe) {
+    CALL db.index.fulltext.queryNodes('passage_words', probe[1]) YIELD node AS p
+    WITH p WHERE p.kind IN $kinds
+    RETURN p LIMIT probe[2]
+  }
+  RETURN [probe[0], p.holder, coalesce(p.plain, p.text)]
+} AS passages, COLLECT {
+  UNWIND $fields AS probe
+  CALL (probe) {
+    CALL db.index.fulltext.queryNodes('front_matter_words', probe[1]) YIELD node AS n
+    WITH n WHERE n.space = $space AND NOT n:Retired
+      AND (probe[3] = [] OR any(word IN probe[3] WHERE toLower(n.path + n.text) CONTAINS word))
+    RETURN n LIMIT probe[2]
+  }
+  RETURN [probe[0], n.document, n.text]
+} AS fields
+
+// name: holders
+// A page of the current documents and other records that stand alone.
+MATCH (n:Stored) WHERE n.uid > $space + '/' + $after AND n.uid < $space + '/' + $before
+  AND n:Record AND NOT n:Retired
+RETURN <<record>> AS record ORDER BY n.uid LIMIT $limit
+
+// name: marks
+MATCH (s:Space {name: $space})
+RETURN s.change AS change, s.audited AS audited, s.audited_in_part AS in_part,
+  coalesce(s.checked, 0) AS checked
+
+// name: touched
+// The documents and other records that the changes after one number and up to another wrote.
+MATCH (c:Stored) WHERE c.uid > $space + '/' + $after AND c.uid <= $space + '/' + $last
+  AND none(action IN c.actions WHERE action IN $but)
+UNWIND c.touched AS id
+RETURN DISTINCT id
+
+// name: findings
+UNWIND ['COPY', 'CONFLICT'] AS kind
+MATCH (f:Finding {space: $space, kind: kind}) WHERE f.holders IS NOT NULL
+RETURN properties(f) AS finding
+
+// name: versions
+UNWIND $ids AS id
+MATCH (n:Stored {uid: $space + '/' + id})
+RETURN id, n.version AS version
+
+// name: as_of
+// Each pair is an id and a change: the version that the record had after it.
+UNWIND $pairs AS pair
+MATCH (n:Stored {uid: $space + '/' + pair[0]})
+CALL (n, pair) {
+  UNWIND [n] + [(n)-[:SUPERSEDES]->(r:Revision) | r] AS version
+  WITH version WHERE version.change <= pair[1]
+  RETURN version ORDER BY version.version DESC LIMIT 1
+}
+RETURN version {.*, freshness: 'FRESH'} AS record
