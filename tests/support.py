@@ -16,8 +16,9 @@ from onefact.access.keys import Key, create_key
 from onefact.documents.editing import DocumentCreate
 from onefact.documents.facts import FactRevise
 from onefact.findings.showing import open_findings
+from onefact.folders.contents import file_hash
 from onefact.folders.importing import FolderImport, import_files
-from onefact.folders.origins import file_hash, plan_import
+from onefact.folders.origins import plan_import
 from onefact.local.daemon import Daemon
 from onefact.local.home import Home
 from onefact.model.actors import Role

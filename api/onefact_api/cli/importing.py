@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from onefact.folders.origins import file_hash
+from onefact.folders.contents import file_hash
 from onefact.folders.scanning import Scan
 from onefact.local.progress import Progress
 from onefact.model import limits

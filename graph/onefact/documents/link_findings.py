@@ -1,7 +1,9 @@
 """Says why a link leads nowhere."""
 
+import posixpath
+
 from onefact.documents.identity import Slot
-from onefact.markdown.parsed import Link
+from onefact.markdown.parsed import Link, LinkKind
 from onefact.model.findings import Finding, FindingKind, Place
 from onefact.model.ids import derived_id
 from onefact.model.refs import Ref, stem
@@ -31,5 +33,11 @@ def unbound_finding(slot: Slot, start: str, link: Link, miss: Miss) -> Finding:
         scope=slot.draft.id,
         waits_for=miss.document or stem(Ref.parse(link.target).document),
         # A site route is no fault, but it too connects when its target appears.
-        dismissed=link.optional,
+        dismissed=link.optional or _leaves_the_folder(link, slot.draft.path),
     )
+
+
+def _leaves_the_folder(link: Link, base: str) -> bool:
+    """What lies beside an imported folder cannot be seen from here, and may well exist."""
+    target = posixpath.normpath(posixpath.join(posixpath.dirname(base), link.target))
+    return link.kind is LinkKind.LINK and target.startswith("../")

@@ -90,6 +90,7 @@ def _part_record(slot: Slot, ref: str | None) -> Record:
         details=slot.old.record.details if slot.old else {},
     ).with_details(
         anchor=part.anchor,
+        html_anchors=list(part.html_anchors),
         provenance=list(part.provenance),
         dated=part.dated and part.dated.isoformat(),
         identity=fact_identity(part) if part.kind is Kind.FACT else None,

@@ -215,5 +215,9 @@ def _effect_on_links(
     return waiting, gone
 
 
-def _targets(parts: Sequence[Record]) -> list[tuple[str | None, tuple[str, ...]]]:
-    return [(part.key, part.chain) for part in parts if part.key or part.kind is Kind.SECTION]
+def _targets(parts: Sequence[Record]) -> list[object]:
+    return [
+        (part.key, part.chain, part.details.get("anchor"), part.details.get("html_anchors"))
+        for part in parts
+        if part.key or part.kind is Kind.SECTION
+    ]

@@ -9,8 +9,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from onefact.folders.contents import file_hash
 from onefact.folders.manifest import EDGES, FORMAT, MANIFEST, NODES, damaged, read_manifest
-from onefact.folders.origins import file_hash
 from onefact.model.actors import Space
 from onefact.model.refs import file_path
 from onefact.store.nodes import node_classes

@@ -6,8 +6,8 @@ import zlib
 from typing import IO
 
 from onefact.folders.archive import read_graph, with_graph
+from onefact.folders.contents import file_bytes
 from onefact.folders.manifest import damaged
-from onefact.folders.origins import file_bytes
 from onefact.model import limits
 from onefact.model.actors import Role, Space
 from onefact.model.kinds import PART_KINDS, Kind

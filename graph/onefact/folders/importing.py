@@ -8,7 +8,8 @@ from typing import ClassVar
 from onefact.documents.identity import match_parts
 from onefact.documents.saving import check_limits, save
 from onefact.documents.stored import Draft, StoredDocument, load_documents, parsed
-from onefact.folders.origins import Origin, file_bytes, file_hash, origins
+from onefact.folders.contents import file_bytes, file_hash
+from onefact.folders.origins import Origin, origins
 from onefact.folders.renames import find_renames
 from onefact.markdown.encoding import decode
 from onefact.markdown.parsed import Parsed

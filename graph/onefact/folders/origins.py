@@ -1,13 +1,10 @@
 """Which document each file of a folder belongs to, by what earlier imports left on them."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from onefact.markdown.encoding import encode
-from onefact.model.records import Record
 from onefact.store.database import Reader
 
 
@@ -29,15 +26,6 @@ class Plan:
     """Files that were imported from this folder and are no longer in it."""
     moved_from: str | None
     """The folder that this one is a move or a clone of."""
-
-
-def file_hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def file_bytes(document: Record) -> bytes:
-    """The document as its file would hold it."""
-    return encode(document.text, document.details.get("encoding", "utf-8"))
 
 
 async def origins(

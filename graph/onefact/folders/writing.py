@@ -8,12 +8,12 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from onefact.folders.contents import file_hash
 from onefact.folders.manifest import MANIFEST, read_manifest
-from onefact.folders.origins import file_hash
 from onefact.model.refusals import Code, Refusal
 
 
-def inside(root: Path, path: str) -> Path:
+def place_of(root: Path, path: str) -> Path:
     """Where a path lies under `root`. A file whose name is in NFD there keeps that name."""
     parts = path.split("/")
     if any(part in ("", ".", "..") or "\0" in part for part in parts):
@@ -23,10 +23,16 @@ def inside(root: Path, path: str) -> Path:
         decomposed = unicodedata.normalize("NFD", part)
         as_nfd = decomposed != part and not os.path.lexists(place / part)
         place /= decomposed if as_nfd and os.path.lexists(place / decomposed) else part
-    real = Path(os.path.realpath(place))
-    if not real.is_relative_to(os.path.realpath(root)):
-        raise Refusal(Code.INVALID, f"{path} is behind a link that leads out of {root}. Remove it.")
-    return real
+    for each in (place.parent, place):
+        if not Path(os.path.realpath(each)).is_relative_to(os.path.realpath(root)):
+            message = f"{path} is behind a link that leads out of {root}. Remove the link."
+            raise Refusal(Code.INVALID, message)
+    return place
+
+
+def inside(root: Path, path: str) -> Path:
+    """The file itself, where `place_of` may give a link to it."""
+    return Path(os.path.realpath(place_of(root, path)))
 
 
 def content_at(place: Path) -> bytes | None:
@@ -41,27 +47,33 @@ def write_file(root: Path, path: str, content: bytes) -> bool:
     place = inside(root, path)
     if content_at(place) == content:
         return False
-    place.parent.mkdir(parents=True, exist_ok=True)
     draft = place.with_name(f".onefact-{secrets.token_hex(6)}.tmp")
     try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        with contextlib.suppress(FileNotFoundError):
-            shutil.copymode(place, draft)
+        write_draft(draft, place, content)
         draft.replace(place)
     finally:
         draft.unlink(missing_ok=True)
     return True
 
 
+def write_draft(draft: Path, place: Path, content: bytes) -> None:
+    """Makes a file that is ready to take the place of another in one step."""
+    place.parent.mkdir(parents=True, exist_ok=True)
+    draft.unlink(missing_ok=True)
+    with draft.open("xb") as file:
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copymode(place, draft)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
 def remove_file(root: Path, path: str) -> None:
-    """Takes the folders that it leaves empty with it."""
-    place = inside(root, path)
+    """Takes the folders that it leaves empty with it. Of a link, only the link goes."""
+    place = place_of(root, path)
     place.unlink(missing_ok=True)
     with contextlib.suppress(OSError):
-        for parent in place.parents[: len(place.parts) - len(root.resolve().parts) - 1]:
+        for parent in place.parents[: path.count("/")]:
             parent.rmdir()
 
 
@@ -89,7 +101,19 @@ def write_export(
         for path in filter(ours, earlier.keys() - set(paths)):
             remove_file(root, path)
         for path in paths:
+            if path == MANIFEST:
+                _require_written(root, [p for p in paths if p != MANIFEST], read)
             write_file(root, path, read(path))
     except OSError as error:
         message = f"{error.filename or root} cannot be written: {error.strerror}."
         raise Refusal(Code.INVALID, f"{message} Mend that, and export again.") from error
+
+
+def _require_written(root: Path, paths: Sequence[str], read: Callable[[str], bytes]) -> None:
+    for path in paths:
+        if content_at(inside(root, path)) != read(path):
+            raise Refusal(
+                Code.CONFLICT,
+                f"The export is not complete: {path} is one file with another here, through a "
+                "link or because the disk ignores letter case. Rename one, or export elsewhere.",
+            )

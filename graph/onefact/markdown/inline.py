@@ -24,6 +24,11 @@ _KNOWN_TAG = re.compile(
     r"|sub|summary|sup|tt|u|ul)[\s/>]",
     re.IGNORECASE,
 )
+_ANCHOR = re.compile(
+    r"""<(?:a\s(?:[^<>]{0,500}\s)?(?:name|id)|[a-z]\w*\s(?:[^<>]{0,500}\s)?id)"""
+    r"""\s*=\s*(?:"([^"<>]{1,200})"|'([^'<>]{1,200})'|([^\s"'<>/]{1,200}))""",
+    re.IGNORECASE,
+)
 _JOINING_WORDS = frozenset({"", "and", "und", "&", "+", "/", "see", "siehe", "vgl"})
 
 
@@ -47,6 +52,8 @@ class Words:
     notes: list[Note] = field(default_factory=list)
     references: list[tuple[int, int, str]] = field(default_factory=list)
     """The span and destination of each link that relies on a definition elsewhere."""
+    anchors: list[str] = field(default_factory=list)
+    """What HTML in it offers for links to point at: `<a name="x">`."""
 
     def move(self, place: Callable[[int], int]) -> None:
         """Turns offsets in the inline source into offsets in the document."""
@@ -61,6 +68,11 @@ class Words:
         self.provenance += other.provenance
         self.notes += other.notes
         self.references += other.references
+        self.anchors += other.anchors
+
+
+def html_anchors(html: str) -> list[str]:
+    return [normalise("".join(found)) for found in _ANCHOR.findall(html)]
 
 
 def read_words(source: str, env: EnvType) -> Words:
@@ -152,6 +164,7 @@ class _Reader:
         self.canonical.append(canonical)
 
     def _html(self, tag: str) -> None:
+        self.words.anchors += html_anchors(tag)
         if _BREAK_TAG.match(tag):
             self._add(" ", " ")
         elif not _EMPHASIS_TAG.match(tag):

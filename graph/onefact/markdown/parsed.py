@@ -49,6 +49,8 @@ class Part:
     """Where a section's text begins, after its heading."""
     anchor: str | None = None
     """A section's anchor as GitHub makes it, numbered where headings repeat; or its `{#id}`."""
+    html_anchors: tuple[str, ...] = ()
+    """Those in a section's own text, and those that stand alone just above its heading."""
     key: str | None = None
     dated: date | None = None
     claim: str | None = None

@@ -87,6 +87,7 @@ class _Draft:
     details: dict[str, Any] = field(default_factory=dict)
     pieces: list[str] = field(default_factory=list)
     words: Words = field(default_factory=Words)
+    anchors: list[str] = field(default_factory=list)
 
     def finish(self, lines: Lines) -> Part:
         return Part(
@@ -100,6 +101,7 @@ class _Draft:
             self.level,
             links=tuple(self.words.links),
             provenance=tuple(dict.fromkeys(self.words.provenance)),
+            html_anchors=tuple(dict.fromkeys(self.anchors)),
             **self.details,
         )
 
@@ -116,6 +118,8 @@ class _Outline:
         self._lines = tree.lines
         self._open: list[int] = []
         self._anchors: dict[str, int] = {}
+        self._loose: list[str] = []
+        """HTML anchors with no words of their own, which name whatever comes next."""
         self._facts = facts[::-1]
         self._about = ""
         if header:
@@ -135,6 +139,8 @@ class _Outline:
                 self._section(node, node.words.plain)
             if self._open:
                 self._visit(node, BlockKind.PARAGRAPH, node.start)
+        if self._loose:
+            self.drafts[self._open[-1]].anchors += self._loose
         self._close(0, len(text))
 
     def _section(self, heading: Node, title: str) -> None:
@@ -180,7 +186,10 @@ class _Outline:
             index = len(self.drafts) - 1 if in_fact else self._open[-1]
             self.drafts[index].words.take(words)
             self.drafts[self._open[-1]].pieces.extend(_pieces([words]))
+            self._loose += words.anchors
             if words.plain or node.shape is Shape.HEADING:
+                self.drafts[self._open[-1]].anchors += self._loose
+                self._loose = []
                 self.blocks.append(Block(kind, start, node.end, index, words.plain))
 
     def _fact(self, fact: Fact) -> None:

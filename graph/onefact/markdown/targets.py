@@ -24,6 +24,7 @@ _ATTACHMENT = re.compile(
     r"|web[mp]|xlsx?|xml|ya?ml|zip)$",
     re.IGNORECASE,
 )
+_BROWSER_PLACE = re.compile(r"top|readme|L\d+(?:-L?\d+)?|:~:.*")
 _PLACEHOLDER = re.compile(r"\{\{|<%")
 
 
@@ -58,7 +59,9 @@ def markdown_link(href: str, kind: LinkKind, start: int, end: int) -> Link | Non
     route = bool(path) and not extension
     if not target.strip("#") or _PLACEHOLDER.search(target) or (route and kind is LinkKind.EMBED):
         return None
-    return Link(kind, target, start, end, optional=route and kind is LinkKind.LINK)
+    # From a site's root, which the folder need not be; or to a place that only a browser knows.
+    unsure = route or path.startswith("/") or bool(_BROWSER_PLACE.fullmatch(fragment))
+    return Link(kind, target, start, end, optional=unsure and kind is LinkKind.LINK)
 
 
 def bare_sources(text: str, start: int, end: int) -> Iterator[Link]:

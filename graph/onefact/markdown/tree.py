@@ -13,7 +13,7 @@ from markdown_it.utils import EnvType
 
 from onefact.markdown import syntax
 from onefact.markdown.dates import leading_date
-from onefact.markdown.inline import Words, read_words
+from onefact.markdown.inline import Words, html_anchors, read_words
 from onefact.markdown.parsed import Problem, ProblemKind
 from onefact.model.fingerprints import composed, normalise
 
@@ -154,6 +154,7 @@ class Tree:
                 node.shape = Shape.HTML
                 words = _unescaped(_TAG.sub(" ", token.content))
                 node.words = Words(normalise(words), normalise(token.content))
+                node.words.anchors = html_anchors(token.content)
             case _:
                 node.words = Words("", "\x01-")
         siblings.append(node)

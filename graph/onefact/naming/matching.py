@@ -63,9 +63,12 @@ def match_part(fragments: Sequence[str], parts: Sequence[Record]) -> list[Record
     wanted = [fold(fragment) for fragment in fragments]
     whole_chain = [s for s in by_text if outer and [fold(h) for h in s.chain] == wanted]
     anchored = [s for s in sections if not outer and s.details.get("anchor") == last]
+    # As in a browser, the first one counts, and its case does.
+    in_html = [p for p in parts if not outer and last in p.details.get("html_anchors", ())][:1]
     return (
         whole_chain
         or anchored
+        or in_html
         or by_text
         or [s for s in sections if fold(s.details.get("anchor", "")) == fold(last)]
         # Obsidian and site generators each drop other punctuation from a heading's link.

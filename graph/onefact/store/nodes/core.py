@@ -131,6 +131,7 @@ class Section(Record):
     document = StringProperty(required=True)
     chain = ArrayProperty(StringProperty())
     anchor = StringProperty()
+    html_anchors = ArrayProperty(StringProperty())
     provenance = ArrayProperty(StringProperty())
 
 

@@ -1,0 +1,15 @@
+"""A file's bytes, as both the server and its clients compare them."""
+
+import hashlib
+
+from onefact.markdown.encoding import encode
+from onefact.model.records import Record
+
+
+def file_hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def file_bytes(document: Record) -> bytes:
+    """The document as its file would hold it."""
+    return encode(document.text, document.details.get("encoding", "utf-8"))
