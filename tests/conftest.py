@@ -96,3 +96,9 @@ def cli(server, space):
 @pytest.fixture(scope="session")
 def shared() -> Path:
     return shared_data()
+
+
+@pytest.fixture(scope="session")
+def rounds():
+    """How often a seeded loop runs. ONEFACT_TEST_FACTOR=20 makes a long run of it."""
+    return lambda usual: usual * int(os.environ.get("ONEFACT_TEST_FACTOR", "1"))

@@ -21,10 +21,14 @@ from onefact.folders.importing import FolderImport, import_files
 from onefact.folders.origins import plan_import
 from onefact.local.daemon import Daemon
 from onefact.local.home import Home
+from onefact.memories.storing import MemoryKind, MemoryStore
 from onefact.model.actors import Role
 from onefact.model.findings import FindingKind
+from onefact.model.refusals import Refusal
 from onefact.model.times import stamp
 from onefact.naming.finding import find
+from onefact.recall.request import Request
+from onefact.recall.search import search
 from onefact.staleness.confirming import RecordConfirm
 from onefact.staleness.report import Page, doubtful, items_of
 from onefact_api.cli import group
@@ -109,6 +113,23 @@ class Agent:
     async def revise(self, ref, text, **options):
         fact = await self.read(ref)
         return await self.run(FactRevise(ref=fact.versioned_ref, text=text), **options)
+
+    async def remember(self, text, **fields):
+        return await self.run(MemoryStore(text=text, **fields))
+
+    async def infer(self, text, *sources):
+        refs = [source if isinstance(source, str) else source.ref for source in sources]
+        return await self.remember(text, kind=MemoryKind.INFERENCE, sources=refs)
+
+    async def refused(self, *commands, **options):
+        with pytest.raises(Refusal) as raised:
+            await self.change(*commands, **options)
+        return raised.value
+
+    async def found(self, text, **options):
+        """The refs that a search gives."""
+        reply = await search(await self.session(), Request(text, **options))
+        return [hit.record.ref for hit in reply.hits]
 
     async def confirm(self, *refs, **options):
         return await self.change(RecordConfirm(refs=list(refs)), **options)

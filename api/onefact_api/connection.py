@@ -21,6 +21,20 @@ from onefact.model.refusals import Code, Refusal, SetupError
 _TIMEOUT = httpx.Timeout(3600, connect=10)
 
 
+def change_apply(select: str = "") -> str:
+    """The mutation that makes any change. `select` adds fields to those of its payload."""
+    return f"""mutation(
+        $steps: [Step!]!, $reason: String, $seen: [String!], $validFrom: String,
+        $requestId: String, $check: Boolean! = false, $dryRun: Boolean! = false
+    ) {{ changeApply(
+        steps: $steps, reason: $reason, seen: $seen, validFrom: $validFrom,
+        requestId: $requestId, check: $check, dryRun: $dryRun
+    ) {{
+        ids records {{ id ref versionedRef kind freshness }} change {{ number }}
+        warnings {{ code message refs }} userErrors {{ code message refs }} {select}
+    }} }}"""
+
+
 class Connection:
     def __init__(
         self, url: str, key: str, space: str | None = None, owner: str | None = None
@@ -53,6 +67,10 @@ class Connection:
             for error in payload.get("userErrors", ()) if isinstance(payload, dict) else ():
                 raise _refusal(error.get("code"), error["message"], error.get("refs"))
         return reply["data"]
+
+    def change(self, *steps: dict[str, Any], select: str = "", **options: Any) -> Any:
+        """Applies steps such as `{"memoryStore": {"text": "…"}}` as one change."""
+        return self.query(change_apply(select), steps=steps, **options)["changeApply"]
 
     def pages(self, query: str, *path: str, **variables: Any) -> Iterator[Any]:
         """Every node of the page at `path`, for a query that takes `$after`."""

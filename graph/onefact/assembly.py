@@ -2,6 +2,10 @@
 
 from collections.abc import Mapping
 
+from onefact.audit import setup as audit
+from onefact.entities import mentions
+from onefact.history import expiry
+from onefact.memories import setup as memories
 from onefact.model.times import Clock, system_clock
 from onefact.recall import setup as recall
 from onefact.service.service import Service
@@ -15,5 +19,9 @@ def assemble(
     """Extensions run in the order in which they are installed here."""
     service = Service(database, settings, clock)
     service.provide(Worklists, Worklists())
-    recall.install(service)  # Its step indexes what the others put, so it comes after them.
+    expiry.install(service)
+    mentions.install(service)
+    recall.install(service)
+    memories.install(service)
+    audit.install(service)
     return service

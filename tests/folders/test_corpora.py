@@ -15,7 +15,7 @@ VAULTS = {
     "kepano-obsidian": {"BROKEN_LINK": 49, "FRONT_MATTER": 28},
     "opensa-memory": {"BROKEN_LINK": 1},
     "prometheus-runbooks": {},
-    "raspibackup-de": {"BROKEN_LINK": 0},
+    "raspibackup-de": {"BROKEN_LINK": 10},
 }
 
 

@@ -142,10 +142,8 @@ def test_links_point_at_records_only(text, found):
 
 
 def test_a_site_route_is_optional():
-    assert [x.optional for x in parse("[a](/docs/x/) [b](/docs/x.md)").parts[0].links] == [
-        True,
-        False,
-    ]
+    links = parse("[a](/docs/x/) [b](/docs/x.md) [c](docs/x.md)").parts[0].links
+    assert [link.optional for link in links] == [True, True, False]
 
 
 def test_a_note_holds_many_kinds_of_source():

@@ -177,3 +177,13 @@ async def test_a_dry_run_leaves_no_passage(brain):
     await brain.write(NOTES)
     await brain.change(Put(Kind.MEMORY, "Zorvath."), dry_run=True)
     assert await brain.refs("zorvath", mode=Mode.KEYWORD) == []
+
+
+async def test_a_space_without_vectors_is_searched_beside_deleted_ones(start):
+    """An index that rescores hangs or fails here."""
+    other, empty = await start(), await start()
+    for batch in range(3):
+        await other.write({f"n{batch}-{n}": f"Pump {batch}-{n} is blue." for n in range(60)})
+        await other.session.rewrite(remove_some)
+    await empty.write({"valve": "The valve is shut."}, embed=False)
+    assert len(await asyncio.wait_for(empty.refs("valve"), 20)) == 1

@@ -17,7 +17,7 @@ from rich.progress import Progress as Bars
 from rich.text import Text
 
 from onefact.local.progress import Progress
-from onefact.model.refusals import Refusal, SetupError
+from onefact.model.refusals import Code, Refusal, SetupError
 from onefact_api.connection import Connection, connect
 
 P = ParamSpec("P")
@@ -71,6 +71,17 @@ class Call:
             click.echo(json.dumps(value, ensure_ascii=False, indent=2).encode(errors="replace"))
         elif show:
             show()
+
+    def require_yes(self, question: str, given: bool, otherwise: str) -> None:
+        """Asks, unless --yes was `given`."""
+        if not given:
+            click.echo(f"{inert(question)} [y/N] ", nl=False, err=True)
+            if sys.stdin.readline().strip().lower() not in ("y", "yes", "j", "ja"):
+                raise Refusal(Code.INVALID, f"{otherwise} To go on without being asked: --yes")
+
+    def warn(self, warnings: list[dict[str, str]]) -> None:
+        for warning in warnings:
+            self.note((warning["message"], "yellow"))
 
     def hint(self, command: str) -> str:
         """A command to run next, in the same space."""

@@ -5,6 +5,7 @@ from typing import Any
 from rich.padding import Padding
 from rich.text import Text
 
+from onefact.model.excerpts import excerpt
 from onefact_api.cli.call import Call, styled
 
 _MARKS = {
@@ -12,7 +13,6 @@ _MARKS = {
     "SUSPECT": ("? suspect", "yellow"),
     "FRESH": ("✓ fresh  ", "green"),
 }
-_EXCERPT_CHARS = 150
 
 ITEM = "record { id ref path freshness owner markdown } via { ref } skipped"
 REPORT = f"""
@@ -36,11 +36,6 @@ def mark(freshness: str) -> tuple[str, str]:
 def name(record: dict[str, Any]) -> Text:
     where = f" in {record['path']}" if record["path"] and record["ref"] == record["id"] else ""
     return styled((record["ref"], "bold"), (where, "dim"))
-
-
-def excerpt(text: str) -> str:
-    line = " ".join(text[: 4 * _EXCERPT_CHARS].split())
-    return line if len(line) <= _EXCERPT_CHARS else line[: _EXCERPT_CHARS - 1].rstrip() + "…"
 
 
 def word_diff(words: list[dict[str, str]]) -> Text:

@@ -2,6 +2,7 @@
 
 import strawberry
 
+from onefact.memories.contradictions import ContradictionState
 from onefact.model.actors import Role
 from onefact.model.diffs import Edit
 from onefact.model.findings import FindingKind
@@ -19,3 +20,4 @@ strawberry.enum(FindingKind, description="What a finding is about.")
 strawberry.enum(Role, description="What a key may do in a space. Each includes those before it.")
 strawberry.enum(Code, name="UserErrorCode", description="Why a request was refused.")
 strawberry.enum(Edit, name="DiffEdit", description="What happened to a run of words.")
+strawberry.enum(ContradictionState, description="What became of a contradiction.")

@@ -6,6 +6,9 @@ from typing import Any, TypeVar
 import strawberry
 
 from onefact.documents.reading import Reading, history, read
+from onefact.entities.mentions import mentioned_by
+from onefact.history.past import valid_until
+from onefact.memories import contradictions as against
 from onefact.model import records as model
 from onefact.model.diffs import Edit, line_diff, word_diff
 from onefact.model.kinds import Freshness, Kind
@@ -51,6 +54,12 @@ def stored(name: str, description: str, graphql_type: Any) -> Any:
         return getattr(record, name) if hasattr(record, name) else record.details.get(name)
 
     return strawberry.field(resolve, description=description, graphql_type=graphql_type)
+
+
+async def linked(info: Info, record: model.Record, *types: EdgeType) -> list["Record"]:
+    """The records at the ends of its edges of these types, each once."""
+    found = await info.context.load(edges_from, record.id, *types)
+    return nodes(list({target.id: target for _, target in found or ()}.values()))
 
 
 def stored_list(name: str, description: str) -> Any:
@@ -106,6 +115,7 @@ class Record:
     recorded_at = stored("recorded_at", "When this version was stored (ISO 8601).", str)
     change = stored("change", "The number of the change that wrote this version.", int)
     stale_since = stored("stale_since", "When it turned stale (ISO 8601).", str | None)
+    expires = stored("expires", "When it turns stale by itself (ISO 8601).", str | None)
     provenance = stored_list("provenance", "Sources given in plain words.")
 
     @strawberry.field(description="The text, each embed showing its target's text and freshness.")
@@ -118,6 +128,19 @@ class Record:
     async def seen(self, info: Info) -> list[str]:
         return (await self._reading(info)).seen
 
+    @strawberry.field(description="When the next version took over; null for the current one.")
+    async def valid_until(self, info: Info) -> str | None:
+        return await info.context.each(valid_until, self.record)
+
+    @strawberry.field(description="The entities that it or its parts mention.")
+    async def mentions(self, info: Info) -> list["Record"]:
+        return nodes(await info.context.load(mentioned_by, self.record.id))
+
+    @strawberry.field(description="All evidence that ever spoke against it, the oldest first.")
+    async def contradictions(self, info: Info) -> list["Contradiction"]:
+        found = await info.context.load(against.contradictions_of, self.record.id)
+        return [Contradiction.of(contradiction) for contradiction in found or ()]
+
     @strawberry.field(description="What it is derived from.")
     async def sources(self, info: Info) -> list["Source"]:
         kinds = (EdgeType.DERIVED_FROM, EdgeType.PROVENANCE)
@@ -126,19 +149,19 @@ class Record:
 
     @strawberry.field(description="What it links to or embeds.")
     async def links(self, info: Info) -> list["Record"]:
-        kinds = (EdgeType.LINKS_TO, EdgeType.EMBEDS)
-        found = await info.context.load(edges_from, self.record.id, *kinds)
-        return nodes(list({target.id: target for _, target in found or ()}.values()))
+        return await linked(info, self.record, EdgeType.LINKS_TO, EdgeType.EMBEDS)
 
     @strawberry.field(description="What is derived from it directly, or is a copy of it.")
     async def dependents(
         self, info: Info, first: First = 50, after: After = None
     ) -> Page["Record"]:
-        return await self._pointing(info, first, after, EdgeType.DERIVED_FROM, EdgeType.COPY_OF)
+        return await pointing(
+            info, self.record, first, after, EdgeType.DERIVED_FROM, EdgeType.COPY_OF
+        )
 
     @strawberry.field(description="What links to it or embeds it.")
     async def backlinks(self, info: Info, first: First = 50, after: After = None) -> Page["Record"]:
-        return await self._pointing(info, first, after, EdgeType.LINKS_TO, EdgeType.EMBEDS)
+        return await pointing(info, self.record, first, after, EdgeType.LINKS_TO, EdgeType.EMBEDS)
 
     @strawberry.field(description="If it is stale, why.")
     async def causes(self, info: Info) -> list["Cause"]:
@@ -177,12 +200,14 @@ class Record:
             return Reading(self.record.text, [self.record.versioned_ref])
         return await info.context.each(read, self.record)
 
-    async def _pointing(
-        self, info: Info, first: int, after: str | None, *kinds: EdgeType
-    ) -> Page["Record"]:
-        [last] = position(after, str) or [""]
-        found = await info.context.load(pointing_at, self.record.id, size(first) + 1, last, *kinds)
-        return page(found or [], first, lambda record: [record.id], node)
+
+async def pointing(
+    info: Info, record: model.Record, first: int, after: str | None, *types: EdgeType
+) -> Page[Record]:
+    """A page of the current records with an edge of these types to it."""
+    [last] = position(after, str) or [""]
+    found = await info.context.load(pointing_at, record.id, size(first) + 1, last, *types)
+    return page(found or [], first, lambda each: [each.id], node)
 
 
 @strawberry.type(description="A source, and the version of it that was read.")
@@ -231,3 +256,23 @@ class Cause:
     def diff(self) -> Diff | None:
         source = self.cause.successor or self.cause.source
         return Diff.of(self.cause.pinned, source) if source and self.cause.pinned else None
+
+
+@strawberry.type(description="Evidence against a fact, a belief or a lesson.")
+class Contradiction:
+    evidence: Record = strawberry.field(description="The memory.")
+    version: int | None = strawberry.field(description="The version that it spoke against.")
+    state: against.ContradictionState = strawberry.field(description="What became of it.")
+    closed_at: str | None = strawberry.field(description="When it was answered (ISO 8601).")
+    reason: str | None = strawberry.field(description="Why it was answered that way.")
+
+    @classmethod
+    def of(cls, found: against.Contradiction) -> "Contradiction":
+        closing = found.closed_by
+        return cls(
+            evidence=node(found.evidence),
+            version=found.edge.pin,
+            state=found.state,
+            closed_at=closing.at if closing else None,
+            reason=closing.reason if closing else None,
+        )

@@ -113,12 +113,14 @@ async def _written(
     earlier = {record.id: record for record in (to_record(row["record"]) for row in rows)}
 
     def new_statements() -> list[Statement]:
-        found = []
+        found: list[Statement] = []
         for holder, record in pages.records.items():
             old = earlier.get(holder)
             # One that was only renamed or brought from the archive has the version that it had.
             seen = _readings(page_of(old).statements) if old and _was_edited(old, record) else {}
-            found += (s for key, s in _readings(pages[holder].statements).items() if key not in seen)
+            found += (
+                s for key, s in _readings(pages[holder].statements).items() if key not in seen
+            )
         return found
 
     return pages, await asyncio.to_thread(new_statements)
@@ -167,7 +169,9 @@ async def _store(
         over = [f for f in earlier if not f.dismissed and f.scope not in examined.standing]
         replace_findings(write, over, ())
         counts[:] = len(raise_pairs(write, held, pages, known)), len(over)
-        await write.run("writes.update_space", properties=marks(len(held) == len(examined.verdicts)))
+        await write.run(
+            "writes.update_space", properties=marks(len(held) == len(examined.verdicts))
+        )
 
     await session.rewrite(store)
     return counts[0], counts[1]

@@ -1,4 +1,4 @@
-"""Compares some statements with the rest of a space. It reads, runs the models, and stores nothing."""
+"""Compares some statements with the rest of a space. It runs the models, and stores nothing."""
 
 import asyncio
 from collections.abc import Collection, Sequence

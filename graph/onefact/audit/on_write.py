@@ -91,7 +91,9 @@ async def look_at_write(write: Write) -> None:
         await _tell(write, pages, raised, refusing)
 
 
-def _left(edits: Edits, shifts: Mapping[int, Shift], found: Mapping[int, set[str]]) -> list[Verdict]:
+def _left(
+    edits: Edits, shifts: Mapping[int, Shift], found: Mapping[int, set[str]]
+) -> list[Verdict]:
     if not shifts:
         return []
     pages, changed = edits.after, {shift.new for shift in edits.shifts}
@@ -184,7 +186,9 @@ async def _raise(
     for finding in raised:
         known[finding.scope or ""].append(finding)
     if pairs:
-        await pages.load(write, (h for fs in known.values() for f in fs for h in f.details["holders"]))
+        await pages.load(
+            write, (h for fs in known.values() for f in fs for h in f.details["holders"])
+        )
     return raised + raise_pairs(write, pairs, pages, known)
 
 

@@ -54,7 +54,9 @@ class Probes:
         forms = [form for token in gone for form in spellings(token, old.written(token))]
         # A bare value is found in too many places, unless it is one like an address.
         company = " ".join(f"{f}:{t}" for t in (*words, *around) for f in ("terms", "context"))
-        if held := " ".join(filter(None, (_all(f, x) for x in forms for f in ("terms", "context")))):
+        if held := " ".join(
+            filter(None, (_all(f, x) for x in forms for f in ("terms", "context")))
+        ):
             self._ask(number, f"+({held})^0.2 {company}", _REWORDED)
         elif words:
             self._ask(number, f"+({' '.join(f'terms:{term}' for term in words)})", _REWORDED)
@@ -62,7 +64,7 @@ class Probes:
             stems = sorted({term[:5] for term in old.wording | old.subject if len(term) > 2})
             rare = any(len(token.term) > 6 and not token.term.isalpha() for token in gone)
             query = f"+text:({' '.join(map(_quoted, phrases))}) space:{_quoted(self.space)}"
-            self._fields.append([number, query, _EXACT, [] if rare else stems])
+            self._fields.append([number, query, [] if rare else stems])
         return number
 
     def for_alike(self, statement: Statement, least: float) -> int:
@@ -85,6 +87,7 @@ class Probes:
                 passages=self._passages[start : start + _AT_ONCE],
                 fields=self._fields[start : start + _AT_ONCE],
                 kinds=names,
+                most_fields=_EXACT,
             )
             matches.findings += map(to_finding, row["findings"])
             matches.texts += (*row["passages"], *row["fields"])

@@ -71,7 +71,9 @@ def raise_behind(write: Write, findings: Iterable[Finding], known: Known) -> lis
         place, source = finding.places[0], finding.details["holders"][1]
         spot = (place.record, place.start)
         earlier = known.get(finding.scope or "", ())
-        here = [f for f in earlier if f.dismissed or (f.places[0].record, f.places[0].start) == spot]
+        here = [
+            f for f in earlier if f.dismissed or (f.places[0].record, f.places[0].start) == spot
+        ]
         if not any(_covers(f, source) for f in here):
             best[spot] = finding
     return replace_findings(write, (), best.values())

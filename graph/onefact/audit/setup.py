@@ -28,8 +28,7 @@ def install(service: Service) -> None:
     entailment = None if name == "none" else LocalEntailment(name)
     service.provide(Judge, Judge(embedder, entailment))
     checks, extensions = _Checks(service), service.extensions
-    # Ahead of search's step: an index is slow to ask once the transaction has written to it.
-    extensions.steps.insert(max(0, len(extensions.steps) - 1), look_at_write)
+    extensions.steps.append(look_at_write)
     extensions.on_open.append(checks.opened)
     extensions.after_commit.append(checks.committed)
     extensions.workers.append(checks.work)

@@ -37,7 +37,9 @@ def _challenged(snapshot: Snapshot) -> Iterator[str]:
     """What has an open contradiction, or is a summary with an unconfirmed mention."""
     current = {i: record for i, record in snapshot.records.items() if not record.retired}
     edges = [edge for i in current for edge in snapshot.edges[i] if edge.end in current]
-    mentioned = {e.end for e in edges if e.type is EdgeType.MENTIONS and e.details.get("unconfirmed")}
+    mentioned = {
+        e.end for e in edges if e.type is EdgeType.MENTIONS and e.details.get("unconfirmed")
+    }
     for edge in edges:
         if edge.type is EdgeType.SUMMARIZES and edge.end in mentioned:
             yield edge.start

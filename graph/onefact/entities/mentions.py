@@ -74,7 +74,9 @@ async def _link_mentions(write: Write) -> None:
     entities = [r for c in changed if c.after.kind is Kind.ENTITY for r in (c.before, c.after) if r]
     if entities:
         await write.configure({_SETTING: secrets.token_hex(8)})
-        traces = list({trace(name) for entity in entities for name in await _spellings(write, entity)})
+        traces = list(
+            {trace(name) for entity in entities for name in await _spellings(write, entity)}
+        )
         kinds = [kind.value for kind in _MENTIONING]
         rows = await write.rows("entities.holders_with", traces=traces, kinds=kinds)
         holders |= {row["record"]["id"]: to_record(row["record"]) for row in rows}

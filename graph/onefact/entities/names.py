@@ -9,7 +9,8 @@ Name = tuple[str, ...]
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 # Scripts without spaces are read character by character.
-_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+[+#]*")
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+[+#]*")
 _UNSURE = re.compile(r"[aou]e|ss|[^a-z0-9]")
 
 
@@ -20,7 +21,9 @@ def words(text: str) -> Name:
 
 def trace(name: str) -> str:
     """Lower-case letters that every spelling of the name contains."""
-    return max((piece for word in words(name) for piece in _UNSURE.split(word)), key=len, default="")
+    return max(
+        (piece for word in words(name) for piece in _UNSURE.split(word)), key=len, default=""
+    )
 
 
 class Names:
@@ -42,7 +45,7 @@ class Names:
         return found
 
     def _at(self, said: Name, at: int) -> tuple[str | None, int]:
-        for length in self._lengths.get(said[at]) or self._lengths.get(said[at][:-1], ()):
+        for length in self._lengths.get(said[at]) or self._lengths.get(said[at][:-1]) or ():
             name = said[at : at + length]
             genitive = (*name[:-1], name[-1].removesuffix("s"))
             if entity := self.entities.get(name) or self.entities.get(genitive):

@@ -86,7 +86,9 @@ async def _scrub(write: Write, ids: Sequence[str]) -> None:
     own = [row["node"] for row in await write.rows("history.versions_of", ids=ids)]
     documents = {node["document"] for node in own if "document" in node}
     rows = await write.rows("history.past_of_documents", documents=list(documents))
-    around = [row["node"] for row in rows if row["node"].get("record", row["node"]["id"]) not in ids]
+    around = [
+        row["node"] for row in rows if row["node"].get("record", row["node"]["id"]) not in ids
+    ]
     words, quotes = await asyncio.to_thread(_wordings, own, around)
     for node in own:
         write.batch.update(node["id"], _tombstone(node))

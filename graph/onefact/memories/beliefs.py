@@ -79,7 +79,9 @@ class LessonLearn(Command):
         if not cause:
             message = "A lesson names the correction that caused it. Send `correction`, in words."
             raise Refusal(Code.INVALID, message, field="correction")
-        lesson = new_record(write, Kind.LESSON, self.text, said, keywords=keyword_list(self.keywords))
+        lesson = new_record(
+            write, Kind.LESSON, self.text, said, keywords=keyword_list(self.keywords)
+        )
         return [await _keep(write, triggered(lesson, said, trigger), said, cause, self.run)]
 
 
@@ -95,7 +97,9 @@ async def _keep(
 ) -> Record:
     if stored := await twin_of(write, rule.details["statement"]):
         await add_sources(write, stored, sources)
-        message = f"{stored.ref}, which {stored.owner} owns, already says that. It has your evidence."
+        message = (
+            f"{stored.ref}, which {stored.owner} owns, already says that. It has your evidence."
+        )
         write.notices.append(Notice("REPEATED", message, (stored.versioned_ref,)))
     else:
         stored = write.put(rule)
@@ -135,7 +139,9 @@ async def reweigh(write: Write) -> None:
     turned = [
         i for i, c in write.changed.items() if c.before and c.before.retired != c.after.retired
     ]
-    for row in await write.rows("memories.weights", ids=ids, turned=turned) if ids or turned else []:
+    for row in (
+        await write.rows("memories.weights", ids=ids, turned=turned) if ids or turned else []
+    ):
         now = current_confidence(row["stated"], row["standing"], row["support"], row["against"])
         if now != row["confidence"]:
             write.batch.update(row["id"], {"confidence": now})

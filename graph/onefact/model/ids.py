@@ -44,6 +44,8 @@ def derived_id(prefix: Kind | str, *values: str) -> str:
 
 def is_id_of(kind: Kind, record_id: str) -> bool:
     return record_id.startswith(f"{_PREFIXES[kind]}-")
+
+
 def id_range(kind: Kind) -> tuple[str, str]:
     """All ids of a kind sort between these two."""
     return f"{_PREFIXES[kind]}-", f"{_PREFIXES[kind]}."

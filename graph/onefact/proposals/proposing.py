@@ -9,7 +9,7 @@ from typing_extensions import Doc
 from onefact.documents.facts import FactState
 from onefact.memories.beliefs import LessonLearn
 from onefact.memories.revising import REVISABLE, RecordRevise
-from onefact.memories.statements import sources_named
+from onefact.memories.statements import sources_named, twin_of
 from onefact.memories.storing import MemoryStore, Witness
 from onefact.model.ids import digest, new_id
 from onefact.model.kinds import Kind
@@ -18,7 +18,6 @@ from onefact.model.records import Edge, EdgeType, Record
 from onefact.model.refusals import Code, Notice, Refusal
 from onefact.naming.editing import noun, require_current
 from onefact.naming.finding import find_current
-from onefact.memories.statements import twin_of
 from onefact.service.commands import Command, Confirm, ExactRef, Results, Sources
 from onefact.service.write import Write
 from onefact.staleness.citing import as_provenance
@@ -155,7 +154,9 @@ class ProposalAccept(Command):
                 )
             case _:
                 against = [ref] if target else None
-                return MemoryStore(text=text, how=Witness.TOLD, sources=sources, contradicts=against)
+                return MemoryStore(
+                    text=text, how=Witness.TOLD, sources=sources, contradicts=against
+                )
 
 
 @dataclass(kw_only=True)
@@ -186,7 +187,7 @@ async def _open_proposal(write: Write, ref: str) -> tuple[Record, Edge | None, R
         message = f"{proposal.ref} is no longer open: {proposal.author} {state} it."
         raise Refusal(Code.RETIRED, message, field="ref", refs=(proposal.ref,))
     aimed = (await edges_from(write, [proposal.id], EdgeType.PROPOSED_FOR))[proposal.id]
-    return proposal, *(aimed[0] if aimed else (None, None))
+    return (proposal, *aimed[0]) if aimed else (proposal, None, None)
 
 
 def _decide(write: Write, proposal: Record, state: ProposalState) -> Record:

@@ -11,7 +11,7 @@ from onefact.markdown.parser import parse
 from onefact.model.ids import derived_id, digest
 from onefact.model.kinds import Kind
 from onefact.model.records import Record
-from onefact.recall.passages import Passage, document_passages, record_passages
+from onefact.recall.passages import UNSEARCHED, Passage, document_passages, record_passages
 from onefact.recall.request import State
 from onefact.recall.text.terms import index_terms
 from onefact.service.write import Write
@@ -145,8 +145,9 @@ def shelf(space: str, state: State) -> str:
 
 
 async def index_changes(write: Write) -> None:
-    """A step of every write. It must come after every step that puts a record."""
-    holders = [c.after for c in write.changed.values() if c.after.document in (None, c.after.id)]
+    """The last step of every write."""
+    written = (c.after for c in write.changed.values() if c.after.kind not in UNSEARCHED)
+    holders = [record for record in written if record.document in (None, record.id)]
     if not holders:
         return
     held = defaultdict(list)

@@ -16,6 +16,9 @@ from onefact.recall.text.cutting import LONGEST_PASSAGE, cut, label_of
 from onefact.recall.text.dates import day_in, tells_time
 from onefact.recall.text.terms import index_terms
 
+UNSEARCHED = frozenset({Kind.PROPOSAL, Kind.ENTITY, Kind.REFERENCE})
+"""A proposal does not hold yet, and the others are only names."""
+
 _DATE_KEYS = ("date", "datum", "created", "erstellt", "published")
 _NOT_CONTENT = frozenset(
     {"title", "titel", "when", "wann", "description", "keywords", "stichworte", "tags", "aliases"}

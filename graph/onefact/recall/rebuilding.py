@@ -13,7 +13,7 @@ from onefact.markdown.parser import parse
 from onefact.model.kinds import Kind
 from onefact.model.records import Record
 from onefact.recall.indexing import Changes, Held, Run, runs_of
-from onefact.recall.passages import Passage, document_passages, record_passages
+from onefact.recall.passages import UNSEARCHED, Passage, document_passages, record_passages
 from onefact.store.database import Reader
 from onefact.store.mapping import to_record
 
@@ -68,7 +68,7 @@ def _before(history: Sequence[Record], change: int | None) -> Record | None:
 
 
 def _passages(version: Record, parts: Sequence[Record]) -> list[Passage]:
-    if version.retired:
+    if version.retired or version.kind in UNSEARCHED or version.details.get("erased"):
         return []
     if version.kind is not Kind.DOCUMENT:
         return record_passages(version)

@@ -41,7 +41,7 @@ def install(service: Service) -> None:
 
     extensions.rebuilds.append(rebuild)
     extensions.on_open.append(on_open)
-    extensions.steps.append(index_changes)
+    extensions.indexers.append(index_changes)
     extensions.after_commit.append(lambda session, _: vectors.attend(session.space, written=True))
     extensions.workers.append(vectors.work)
     extensions.on_close += [vectors.close, reranking.close]

@@ -23,7 +23,9 @@ class Observed:
     line: int | None = None
 
 
-def observe(folder: Path, target: str, known: Sequence[str] = (), line: int | None = None) -> Observed:
+def observe(
+    folder: Path, target: str, known: Sequence[str] = (), line: int | None = None
+) -> Observed:
     """`known` are the fingerprints that it has had, and `line` is where a range last started."""
     cited = _TARGET.fullmatch(target)
     if cited is None:

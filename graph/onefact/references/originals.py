@@ -37,4 +37,6 @@ class OriginalArchive(Command):
         original = Record(
             record_id, Kind.ORIGINAL, ref, self.text, digest(self.text), write.actor.owner
         )
-        return [write.put(original.with_details(title=one_line(self.title, "title")), valid_from=at)]
+        return [
+            write.put(original.with_details(title=one_line(self.title, "title")), valid_from=at)
+        ]

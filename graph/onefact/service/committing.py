@@ -76,7 +76,8 @@ async def _apply(write: Write, commands: Sequence[Command]) -> tuple[str, ...]:
         except Refusal as refusal:
             refusal.step = index
             raise
-    for step in write.session.service.extensions.steps:
+    extensions = write.session.service.extensions
+    for step in (*extensions.steps, *extensions.indexers):
         await step(write)
     for rest in write.afterwards:
         await rest()

@@ -23,6 +23,8 @@ class Extensions:
     """Given a field's name and its text before any write, on every route. They raise to refuse."""
     steps: list[Callable[["Write"], Awaitable[None]]] = field(default_factory=list)
     """In the transaction, after the commands and before propagation."""
+    indexers: list[Callable[["Write"], Awaitable[None]]] = field(default_factory=list)
+    """After the steps: they see all that was put, and an index is slow to ask once written to."""
     after_commit: list[Callable[["Session", "Outcome"], None]] = field(default_factory=list)
     """In this process only, so they may hurry work along but must not be what makes it happen."""
     workers: list[Callable[[], Coroutine[Any, Any, None]]] = field(default_factory=list)

@@ -1,8 +1,7 @@
 """One change in the making: what it has stored so far, and what propagation must look at."""
 
-from collections.abc import Awaitable, Callable, Sequence
 import json
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any

@@ -3,12 +3,12 @@
 import re
 
 from onefact.model.diffs import line_diff
+from onefact.model.excerpts import excerpt
 from onefact.model.kinds import Freshness
 from onefact.model.records import Record
 from onefact.staleness.report import Edit, Item, Load, Report
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|#&~!$@]")
-_EXCERPT_CHARS = 160
 _DIFF_LINES = 40
 
 
@@ -30,11 +30,6 @@ def fenced(text: str, language: str = "") -> str:
 
 def _longest_ticks(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)
-
-
-def excerpt(record: Record, chars: int = _EXCERPT_CHARS) -> str:
-    text = " ".join(record.text[: 4 * chars].split())
-    return text if len(text) <= chars else text[: chars - 1].rstrip() + "…"
 
 
 def label(record: Record) -> str:
@@ -99,7 +94,7 @@ def _item(item: Item) -> str:
     record = item.record
     settled = record.freshness is Freshness.FRESH
     state = "" if settled else f"**{record.freshness}** "
-    lines = [f"- [{' x'[settled]}] {state}{code(label(record))}: {escaped(excerpt(record))}"]
+    lines = [f"- [{' x'[settled]}] {state}{code(label(record))}: {escaped(excerpt(record.text))}"]
     steps = [code(step.ref) for step in item.via]
     if item.skipped:
         steps.insert(1, f"({item.skipped:,} more)")

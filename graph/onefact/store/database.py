@@ -14,7 +14,7 @@ from onefact.store.queries import queries
 Row = Mapping[str, Any]
 T = TypeVar("T")
 
-OLDEST_NEO4J = (2026, 2)
+OLDEST_NEO4J = (2026, 8)
 _RETRY_DELAYS = (0.02, 0.1, 0.4, 1.0)
 
 

@@ -5,14 +5,15 @@ import click
 from onefact_api.cli import views
 from onefact_api.cli.call import Call, command, inert
 
-_READ = """query($ref: String!) { record(ref: $ref) {
+_READ = """query($ref: String!, $asOf: String, $knownAt: String) {
+record(ref: $ref, asOf: $asOf, knownAt: $knownAt) {
     id ref versionedRef kind path text version freshness owner retired seen
     via { ref } causes { message } successor { ref }
 } }"""
 _HISTORY = """query($ref: String!, $after: String) { record(ref: $ref) {
     history(first: 100, after: $after) {
         nodes {
-            ref version author reason validFrom recordedAt change retired text: markdown
+            ref version author reason validFrom validUntil recordedAt change retired text: markdown
             diff { lines words { edit text } }
         }
         pageInfo { hasNextPage endCursor }
@@ -22,7 +23,9 @@ _HISTORY = """query($ref: String!, $after: String) { record(ref: $ref) {
 
 @command()
 @click.argument("ref")
-def read(call: Call, ref: str) -> None:
+@click.option("--as-of", metavar="TIME", help="What was true then.")
+@click.option("--known-at", metavar="TIME", help="What the store said then.")
+def read(call: Call, ref: str, as_of: str | None, known_at: str | None) -> None:
     """Print a record. Its version and freshness go to standard error.
 
     \b
@@ -30,7 +33,7 @@ def read(call: Call, ref: str) -> None:
     onefact read 'ops/backups#Retention'
     onefact read 'ops/backups#^keep@1'
     """
-    record = call.server.query(_READ, ref=ref)["record"]
+    record = call.server.query(_READ, ref=ref, asOf=as_of, knownAt=known_at)["record"]
     record["via"] = [step["ref"] for step in record["via"]]
 
     def show() -> None:
@@ -63,6 +66,8 @@ def history(call: Call, ref: str) -> None:
             what = " retired" if version["retired"] else ""
             head = f"{version['ref']}@{version['version']}{what}"
             call.say((head, "bold"), f" by {version['author']}, {when} UTC{why}")
+            until = f" until {version['validUntil'][:10]}" if version["validUntil"] else ""
+            call.say((f"    from {version['validFrom'][:10]}{until}", "dim"))
             views.indented(call, views.word_diff(version["diff"]["words"]), 4)
 
     call.result({"versions": versions}, show)

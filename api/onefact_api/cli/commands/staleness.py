@@ -1,13 +1,12 @@
 """What is stale, why, and settling it."""
 
-import sys
 from collections import Counter
 from typing import Any
 
 import click
 
+from onefact.model.excerpts import excerpt
 from onefact.model.findings import FindingKind
-from onefact.model.refusals import Code, Refusal
 from onefact_api.cli import views
 from onefact_api.cli.call import Call, command, styled
 
@@ -124,8 +123,8 @@ def confirm(
     ]
     parts = {part["id"]: part for record in records for part in record["staleParts"]}
     seen = [ref for part in parts.values() for ref in _show_causes(call, part, drop_retired)]
-    if parts and not yes and not _agreed(len(parts)):
-        raise Refusal(Code.INVALID, "Nothing was confirmed. To confirm without being asked: --yes")
+    question = "Does it still hold?" if len(parts) == 1 else f"Do all {len(parts)} still hold?"
+    call.require_yes(question, yes or not parts, "Nothing was confirmed.")
     payload = call.server.query(
         _CONFIRM,
         refs=[f"{record['id']}@{record['version']}" for record in records],
@@ -139,8 +138,7 @@ def confirm(
             call.say(views.mark(record["freshness"]), " ", views.name(record))
 
     call.result({"records": payload["records"], "warnings": payload["warnings"]}, show)
-    for warning in payload["warnings"]:
-        call.note((warning["message"], "yellow"))
+    call.warn(payload["warnings"])
     unsettled = any(warning["code"] == "STILL_STALE" for warning in payload["warnings"])
     call.exit_status = int(unsettled or any(r["freshness"] == "STALE" for r in payload["records"]))
 
@@ -148,7 +146,7 @@ def confirm(
 def _show_causes(call: Call, part: dict[str, Any], drop_retired: bool) -> list[str]:
     """Returns the source versions that were shown."""
     call.say(views.name(part))
-    views.indented(call, styled(views.excerpt(part["markdown"])), 2)
+    views.indented(call, styled(excerpt(part["markdown"])), 2)
     seen = []
     for cause in part["causes"]:
         views.indented(call, styled((cause["message"], "yellow")), 2)
@@ -158,12 +156,6 @@ def _show_causes(call: Call, part: dict[str, Any], drop_retired: bool) -> list[s
         seen += [f"{source['id']}@{source['version']}"] if source else []
     call.say()
     return seen
-
-
-def _agreed(number: int) -> bool:
-    question = "Does it still hold?" if number == 1 else f"Do all {number} still hold?"
-    click.echo(f"{question} [y/N] ", nl=False, err=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes", "j", "ja")
 
 
 @command()

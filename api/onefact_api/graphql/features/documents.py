@@ -5,9 +5,10 @@ from typing import Annotated
 import strawberry
 
 from onefact.documents import editing, facts, lifecycle, reading
+from onefact.history.past import find_at
 from onefact.model.kinds import Kind
 from onefact.model.records import EdgeType
-from onefact.naming.finding import find, find_all
+from onefact.naming.finding import find_all
 from onefact.naming.resolving import parts_of
 from onefact.store.records import edges_from, records_by_id
 from onefact_api.graphql.context import Info
@@ -21,6 +22,7 @@ from onefact_api.graphql.records import (
     stored,
     stored_list,
 )
+from onefact_api.graphql.times import AsOf, KnownAt
 
 COMMANDS = [
     editing.DocumentCreate,
@@ -88,11 +90,6 @@ class Fact(Part):
         return node(found[0][1]) if found else None
 
 
-@record_type(Kind.REFERENCE, "Something outside: a URL, a file or a ticket. It is never fetched.")
-class Reference(Record):
-    pass
-
-
 @strawberry.type(description="An agent, a person or a team.")
 class Owner:
     name: str = strawberry.field(description="As in `Record.owner`.")
@@ -107,8 +104,10 @@ Ref = Annotated[
 @strawberry.type
 class Query:
     @strawberry.field(description="Read a record. An unknown ref is an error, with suggestions.")
-    async def record(self, info: Info, ref: Ref) -> Record | None:
-        return node(await find(info.context.session, ref))
+    async def record(
+        self, info: Info, ref: Ref, as_of: AsOf = None, known_at: KnownAt = None
+    ) -> Record | None:
+        return node(await find_at(info.context.session, ref, as_of, known_at))
 
     @strawberry.field(description="Read several records, in the order of their refs.")
     async def records(self, info: Info, refs: list[str]) -> list[Record]:

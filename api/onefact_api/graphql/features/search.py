@@ -14,6 +14,7 @@ from onefact.recall.search import search
 from onefact.recall.vectors import Vectors
 from onefact_api.graphql.context import Info
 from onefact_api.graphql.records import Record, node, stored
+from onefact_api.graphql.times import AsOf, KnownAt
 
 strawberry.enum(Mode, name="SearchMode", description="Search by words, by meaning, or by both.")
 strawberry.enum(Format, name="SearchFormat", description="How a search's `text` is printed.")
@@ -128,8 +129,6 @@ Limit = Annotated[
 ]
 Budget = Annotated[int | None, strawberry.argument(description="The most characters of `text`.")]
 Rerank = Annotated[bool, strawberry.argument(description="Have a cross-encoder read the best.")]
-AsOf = Annotated[str | None, strawberry.argument(description="What was true then (ISO 8601).")]
-KnownAt = Annotated[str | None, strawberry.argument(description="What was stored by then.")]
 
 
 def _filters(given: SearchFilter | None, as_of: str | None, known_at: str | None) -> Filters:

@@ -62,9 +62,7 @@ def left_behind(shift: Shift, other: Statement) -> Verdict | None:
     doubt = None
     if other.digest == old.digest:
         score = 1.0 if _stands_alone(shift, other) else 0.0
-    elif shift.gone and not held and not _lags(shift, other):
-        return None
-    elif is_mended(old, shift.come, other):
+    elif (shift.gone and not held and not _lags(shift, other)) or is_mended(old, shift.come, other):
         return None
     elif _lags(shift, other):
         score = 0.9

@@ -43,4 +43,8 @@ def _of_quantity(token: Token) -> Iterator[str]:
     for word, size in units if _is_number(total) else ():
         if (converted := float(total) / size).is_integer() and converted <= 10_000:
             # A unit of one letter stays joined to its number in the index.
-            yield f"{converted:.0f}{word}" if len(word) == 1 and word.isalpha() else f"{converted:.0f}"
+            yield (
+                f"{converted:.0f}{word}"
+                if len(word) == 1 and word.isalpha()
+                else f"{converted:.0f}"
+            )

@@ -1,7 +1,7 @@
 // name: look_around
 // All that a write needs to know at first: the drift findings about the records that it changed,
-// and the texts that match its probes. A probe is a query, a limit, and for front matter the
-// words of which one must stand in it.
+// and the texts that match its probes. A probe is a number, a query, and a limit or, for front
+// matter, the words of which one must stand in it.
 RETURN COLLECT {
   UNWIND $changed AS id
   MATCH (:Stored {uid: $space + '/' + id})<-[:ABOUT]-(f:Finding) WHERE f.holders IS NOT NULL
@@ -9,18 +9,20 @@ RETURN COLLECT {
 } AS findings, COLLECT {
   UNWIND $passages AS probe
   CALL (probe) {
-    CALL db.index.fulltext.queryNodes('passage_words', probe[1]) YIELD node AS p
+    CALL db.index.fulltext.queryNodes('passage_words', probe[1], {limit: 3 * probe[2]})
+    YIELD node AS p
     WITH p WHERE p.kind IN $kinds
-    RETURN p LIMIT probe[2]
+    RETURN collect(p) AS found
   }
+  UNWIND found[..probe[2]] AS p
   RETURN [probe[0], p.holder, coalesce(p.plain, p.text)]
 } AS passages, COLLECT {
   UNWIND $fields AS probe
   CALL (probe) {
     CALL db.index.fulltext.queryNodes('front_matter_words', probe[1]) YIELD node AS n
     WITH n WHERE n.space = $space AND NOT n:Retired
-      AND (probe[3] = [] OR any(word IN probe[3] WHERE toLower(n.path + n.text) CONTAINS word))
-    RETURN n LIMIT probe[2]
+      AND (probe[2] = [] OR any(word IN probe[2] WHERE toLower(n.path + n.text) CONTAINS word))
+    RETURN n LIMIT $most_fields
   }
   RETURN [probe[0], n.document, n.text]
 } AS fields

@@ -64,7 +64,7 @@ RETURN properties(version) AS node
 MATCH (n:Stored) WHERE n.uid STARTS WITH $space + '/' AND n.document IN $documents
 MATCH (home:Stored {uid: $space + '/' + n.document})
 WHERE n:Revision OR n:Retired AND NOT (
-  home.path_key IS NOT NULL AND (n = home OR n.id IN home.part_ids)
+  home.path_key IS NOT NULL AND (n = home OR n.id IN coalesce(home.part_ids, []))
 )
 RETURN properties(n) AS node
 

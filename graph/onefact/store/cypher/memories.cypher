@@ -73,3 +73,11 @@ CALL (memory) {
   MATCH (memory)<-[:DERIVED_FROM]-()-[e:DERIVED_FROM {through: memory.id}]->() RETURN e
 }
 RETURN <<edge>> AS edge
+
+// name: relate
+// Once for each memory. These edges follow from the vectors, and are no change of the space.
+MATCH (memory:Stored {uid: $space + '/' + $id})
+WHERE NOT memory:Retired AND NOT EXISTS { (memory)-[:RELATED_TO]->() }
+UNWIND $rows AS row
+MATCH (n:Stored {uid: $space + '/' + row[0]}) WHERE NOT n:Retired
+CREATE (memory)-[:RELATED_TO {cosine: row[1]}]->(n)

@@ -10,4 +10,9 @@ OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}};
 // With no dimension, it holds the vectors of any model.
 CREATE VECTOR INDEX window_vector IF NOT EXISTS
 FOR (n:Window) ON n.vector WITH [n.shelf, n.model, n.kind]
-OPTIONS {indexConfig: {`vector.similarity_function`: 'cosine'}};
+OPTIONS {indexConfig: {
+  `vector.similarity_function`: 'cosine',
+  `vector.quantization.type`: 'SCALAR',
+  // With more, Neo4j 2026.08 rescores, and that hangs or fails when the filter matches nothing.
+  `vector.default_search_expansion_factor`: 1.0
+}};

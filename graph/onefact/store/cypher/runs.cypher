@@ -1,0 +1,2 @@
+// name: by_id
+MATCH (r:Stored {uid: $space + '/' + $id}) WHERE r:Run RETURN properties(r) AS run

@@ -1,0 +1,63 @@
+import pytest
+
+from onefact.model.refusals import SetupError
+from onefact.store.database import check_version
+from onefact.store.migrate import migrate, migrations
+from onefact.store.nodes import node_classes
+from onefact.store.queries import queries
+
+
+async def run(database, cypher, **parameters):
+    return await database.transaction(lambda tx: tx.run(cypher, **parameters))
+
+
+async def test_the_migrations_make_the_indexes_that_the_classes_declare(database):
+    declared = set()
+    for label, cls in node_classes().items():
+        own = vars(cls)
+        declared |= {(label, names, False) for names in own.get("__indexes__", ())}
+        declared |= {(label, names, True) for names in own.get("__unique__", ())}
+        declared |= {(label, (n,), True) for n, p in own.items() if getattr(p, "unique_index", 0)}
+    rows = await run(
+        database, "SHOW RANGE INDEXES YIELD labelsOrTypes, properties, owningConstraint"
+    )
+    made = {
+        (r["labelsOrTypes"][0], tuple(r["properties"]), bool(r["owningConstraint"])) for r in rows
+    }
+    assert made == declared
+
+
+async def test_a_store_from_a_newer_release_is_refused_untouched(database):
+    newer = max(migrations()) + 1
+    await run(database, "MATCH (m:Migration {number: 1}) SET m.number = $newer", newer=newer)
+    try:
+        with pytest.raises(SetupError, match="newer onefact"):
+            await migrate(database)
+        assert 1 not in {row["number"] for row in await database.rows("schema.applied")}
+    finally:
+        await run(database, "MATCH (m:Migration {number: $newer}) SET m.number = 1", newer=newer)
+
+
+def test_an_old_neo4j_is_refused():
+    check_version("2026.08.1")
+    with pytest.raises(SetupError, match=r"5\.26\.0; onefact needs 2026"):
+        check_version("5.26.0")
+
+
+async def operators(database, name):
+    async with database.driver.session() as session:
+        result = await session.run(queries()[name].replace("CYPHER 25", "CYPHER 25 EXPLAIN", 1))
+        plans = [(await result.consume()).plan]
+    for plan in plans:
+        plans += plan.get("children", ())
+    return [plan["operatorType"].partition("@")[0] for plan in plans]
+
+
+@pytest.mark.parametrize(
+    "name", ["mark", "free_unsupported", "clear_region", "downstream", "reached"]
+)
+async def test_propagation_visits_records_and_never_lists_paths(database, name):
+    planned = await operators(database, f"staleness.{name}")
+    walks = {op for op in planned if op.startswith(("VarLength", "Repeat", "Trail"))}
+    assert walks and all("Pruning,BFS" in walk for walk in walks)
+    assert not {"AllNodesScan", "NodeByLabelScan"} & set(planned)
