@@ -102,3 +102,11 @@ def shared() -> Path:
 def rounds():
     """How often a seeded loop runs. ONEFACT_TEST_FACTOR=20 makes a long run of it."""
     return lambda usual: usual * int(os.environ.get("ONEFACT_TEST_FACTOR", "1"))
+
+
+@pytest.fixture(scope="session")
+def real_server(neo4j, database, tmp_path_factory):
+    """The same, with the real embedding model, for tests of which ranking is the subject."""
+    settings = {"ONEFACT_MODEL": "", "ONEFACT_NLI_MODEL": "none"}
+    with Server(tmp_path_factory.mktemp("real"), neo4j, **settings) as running:
+        yield running

@@ -61,12 +61,7 @@ class Connection:
 
     def query(self, query: str, **variables: Any) -> Any:
         """The reply's data. An error, or a mutation's `userErrors`, is raised as a `Refusal`."""
-        reply = self.reply(query, variables)
-        raise_errors(reply)
-        for payload in reply["data"].values():
-            for error in payload.get("userErrors", ()) if isinstance(payload, dict) else ():
-                raise _refusal(error.get("code"), error["message"], error.get("refs"))
-        return reply["data"]
+        return data_of(self.reply(query, variables))
 
     def change(self, *steps: dict[str, Any], select: str = "", **options: Any) -> Any:
         """Applies steps such as `{"memoryStore": {"text": "…"}}` as one change."""
@@ -108,15 +103,21 @@ class Connection:
 
 
 def connect(
-    space: str | None = None, owner: str | None = None, progress: Progress | None = None
+    space: str | None = None,
+    owner: str | None = None,
+    progress: Progress | None = None,
+    *,
+    start: bool = True,
 ) -> Connection:
-    """To the server at `ONEFACT_URL`, or else to this home's own."""
+    """To the server at `ONEFACT_URL`, or else to this home's own, which it may `start`."""
     home = Home.from_env()
     url, key = os.environ.get("ONEFACT_URL"), os.environ.get("ONEFACT_KEY")
     # The local key opens everything, so it goes to no other server.
     if url and not key and url.rstrip("/") != Daemon(home).running():
         raise SetupError("ONEFACT_URL is set, so set ONEFACT_KEY to a key for that server.")
-    url = url or start_local(home, progress)
+    url = url or (start_local(home, progress) if start else Daemon(home).running())
+    if not url:
+        raise SetupError("The server is not running. Start it with: onefact up")
     return Connection(url, key or home.local_key(), space or os.environ.get("ONEFACT_SPACE"), owner)
 
 
@@ -135,6 +136,14 @@ def is_ready(url: str) -> bool:
         return httpx.get(f"{url}/ready", timeout=5, **_transport(url)).is_success
     except httpx.HTTPError:
         return False
+
+
+def data_of(reply: dict[str, Any]) -> Any:
+    raise_errors(reply)
+    for payload in reply["data"].values():
+        for error in payload.get("userErrors", ()) if isinstance(payload, dict) else ():
+            raise _refusal(error.get("code"), error["message"], error.get("refs"))
+    return reply["data"]
 
 
 def raise_errors(reply: dict[str, Any]) -> None:

@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 
 from onefact.audit import setup as audit
+from onefact.budgets.holding import hold_budgets
 from onefact.entities import mentions
 from onefact.history import expiry
 from onefact.memories import setup as memories
 from onefact.model.times import Clock, system_clock
+from onefact.privacy import setup as privacy
 from onefact.recall import setup as recall
+from onefact.runs import journal
 from onefact.service.service import Service
 from onefact.staleness.report import Worklists
 from onefact.store.database import Database
@@ -19,7 +22,10 @@ def assemble(
     """Extensions run in the order in which they are installed here."""
     service = Service(database, settings, clock)
     service.provide(Worklists, Worklists())
+    privacy.install(service)
     expiry.install(service)
+    service.extensions.steps.append(hold_budgets)
+    service.extensions.readable_files.append(journal.readable_files)
     mentions.install(service)
     recall.install(service)
     memories.install(service)

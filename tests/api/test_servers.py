@@ -1,12 +1,15 @@
 """Real server processes on one Neo4j."""
 
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import UTC, datetime
 
 import pytest
 
 from onefact.model.refusals import Refusal
+from onefact_api.client import Client
 from tests.support import Server
 
 
@@ -76,3 +79,32 @@ def test_c4_half_an_emoji_is_replaced(server, space):
         ]
         literal = connection.reply('{ search(text: "pump \\ud83c") { hits { text } } }')
         assert literal["errors"][0]["extensions"]["code"] == "INVALID"
+
+
+def test_w3_two_servers_append_to_one_journal_and_one_gets_the_slug(server, second, space, cli):
+    cli("remember", "The space exists.")
+
+    def work(connection, number):
+        for line in range(50):
+            connection.change({"journalAppend": {"task": f"Line {number}-{line}."}})
+        return connection.change(create("plan"))
+
+    results = at_once([server, second], space, 2, work)
+    assert [r.code for r in results if isinstance(r, Refusal)] == ["ALREADY_EXISTS"]
+    lines = re.findall(r"Line \d-\d+", cli("list", "journal", datetime.now(UTC).date()).stdout)
+    assert len(lines) == len(set(lines)) == 100
+
+
+def test_the_client_closes_a_run_and_only_ends_one_that_failed(server, space):
+    with Client(server.url, server.key, space=space) as memory:
+        memory.create("limits", "# Limits", when="For limits.")
+        limit = memory.state("limits", "The limit is 100.", key="rate")
+        with memory.run("Size the batches") as run:
+            built = run.infer("Batches of 50 fit.", sources=[memory.search("limit").hits[0]])
+            run.done = "Sized them."
+        with pytest.raises(KeyError), memory.run("Fail") as failed:
+            assert "Done: Sized them." in failed.briefing
+            raise KeyError
+        memory.revise(limit, "The limit is 10.")
+        assert memory.read(built.ref).freshness == "STALE"
+        assert memory.graphql("{ unclosedRuns { id } }") == {"unclosedRuns": [{"id": failed.id}]}

@@ -14,7 +14,7 @@ from onefact.model.refusals import Code, Refusal
 from onefact.recall.models.protocols import ModelError
 from onefact.recall.models.standin import StandInEmbedder
 from onefact.recall.nearest import nearest
-from onefact.recall.rebuilding import reindex
+from onefact.recall.rebuilding import reindex, remove_some
 from onefact.recall.request import Filters, Mode
 from onefact.service.commands import Command
 

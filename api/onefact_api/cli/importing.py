@@ -1,14 +1,15 @@
 """Sends a folder to the server: its hashes first, then only the files that differ."""
 
 import base64
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from onefact.folders.contents import file_hash
-from onefact.folders.scanning import Scan
+from onefact.folders.scanning import Scan, batches
 from onefact.local.progress import Progress
-from onefact.model import limits
+from onefact.markdown.encoding import decode
+from onefact.model.refusals import Refusal
 from onefact_api.connection import Connection
 
 _PLAN = """query($folder: String!, $files: [FileHash!]!) {
@@ -26,7 +27,6 @@ _IMPORT = """mutation(
         failed { path message } userErrors { code message }
     }
 }"""
-_BATCH_BYTES = 16 * 1024 * 1024
 
 
 @dataclass
@@ -37,10 +37,16 @@ class Imported:
     retired: int = 0
     restored: int = 0
     """Documents that came from an export, with their history. They count as created too."""
+    journal_entries: int = 0
     failed: list[dict[str, str]] = field(default_factory=list)
     gone: list[str] = field(default_factory=list)
     """Files that are no longer in the folder, and whose documents were kept."""
     changes: list[int] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, Any]:
+        values = asdict(self)
+        values["journalEntries"] = values.pop("journal_entries")
+        return values
 
     def add(self, payload: dict[str, Any]) -> None:
         for name in ("created", "updated", "unchanged", "retired", "failed"):
@@ -74,13 +80,13 @@ def import_folder(
     gone = [p for p in plan["gone"] if p not in scan.files and not f"{p}/".startswith(unreadable)]
     result, sent = Imported(unchanged=plan["unchanged"], gone=gone), 0
     progress("Importing", 0, len(plan["send"]))
-    for files, last in _batches(scan, plan["send"]):
+    for files, last in batches(scan, plan["send"]):
         if not (files or plan["movedFrom"] or (prune and gone)):
             break
         payload = server.query(
             _IMPORT,
             folder=scan.name,
-            files=files,
+            files=encoded(files),
             gone=result.gone,
             movedFrom=plan["movedFrom"],
             prune=prune and last,
@@ -96,15 +102,16 @@ def import_folder(
     return result
 
 
-def _batches(scan: Scan, paths: list[str]) -> Iterator[tuple[list[dict[str, str]], bool]]:
-    batch: list[dict[str, str]] = []
-    size = 0
-    for path in paths:
-        if (content := scan.read(path)) is None:
-            continue
-        if batch and (len(batch) == limits.FILES_PER_IMPORT or size + len(content) > _BATCH_BYTES):
-            yield batch, False
-            batch, size = [], 0
-        batch.append({"path": path, "base64": base64.b64encode(content).decode()})
-        size += len(content)
-    yield batch, True
+def import_journal(server: Connection, logs: Scan, owner: str | None, result: Imported) -> None:
+    for path in logs.files:
+        try:
+            if (content := logs.read(path)) is not None:
+                log = {"path": path, "text": decode(content)[0], "owner": owner}
+                result.journal_entries += len(server.change({"journalImport": log})["ids"])
+        except Refusal as refusal:
+            logs.failed[path] = refusal.message
+    result.failed += [{"path": path, "message": why} for path, why in logs.failed.items()]
+
+
+def encoded(files: Iterable[tuple[str, bytes]]) -> list[dict[str, str]]:
+    return [{"path": path, "base64": base64.b64encode(data).decode()} for path, data in files]

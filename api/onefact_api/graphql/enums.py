@@ -2,6 +2,7 @@
 
 import strawberry
 
+from onefact.documents.shelving import Load
 from onefact.memories.contradictions import ContradictionState
 from onefact.model.actors import Role
 from onefact.model.diffs import Edit
@@ -21,3 +22,4 @@ strawberry.enum(Role, description="What a key may do in a space. Each includes t
 strawberry.enum(Code, name="UserErrorCode", description="Why a request was refused.")
 strawberry.enum(Edit, name="DiffEdit", description="What happened to a run of words.")
 strawberry.enum(ContradictionState, description="What became of a contradiction.")
+strawberry.enum(Load, description="A place in the briefing.")

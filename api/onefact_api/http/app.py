@@ -12,18 +12,22 @@ from onefact.model.refusals import Code, Refusal
 from onefact.service.service import Service
 from onefact_api.graphql.schema import execute, schema
 from onefact_api.http import backups
+from onefact_api.http.mcp import McpEndpoint
 from onefact_api.http.requests import json_body, refused, service_of, session_of
 
 
 def create_app(service: Service) -> Starlette:
+    mcp = McpEndpoint()
+
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         schema()
-        async with service.running():
+        async with service.running(), mcp.manager.run():
             yield
 
     routes = [
         Route("/graphql", graphql, methods=["POST"]),
+        Route("/mcp", mcp, methods=["POST"]),
         Route("/health", health),
         Route("/ready", ready),
         *backups.ROUTES,

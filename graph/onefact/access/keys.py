@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from onefact.model.actors import Role, Space, owner_name, space_name
 from onefact.model.refusals import Code, Refusal
@@ -21,6 +21,8 @@ class Key:
     roles: Mapping[str, Role]
     local: bool = False
     """The key in the server's own home: a curator of every space, and able to make one."""
+    confidential: tuple[str, ...] = ()
+    """Those of its spaces that are marked so."""
 
     def role_in(self, space: str) -> Role:
         if self.local:
@@ -57,7 +59,8 @@ async def authenticate(
             "`Authorization: Bearer KEY`. A curator makes one with: onefact key create",
         )
     row = rows[0]
-    return _to_key(row["key"]), to_space(row["space"]) if row["space"] else Space(row["name"])
+    key = replace(_to_key(row["key"]), confidential=tuple(row["confidential"]))
+    return key, to_space(row["space"]) if row["space"] else Space(row["name"])
 
 
 async def register_local_key(database: Database, secret: str, now: str) -> None:

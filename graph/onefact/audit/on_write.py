@@ -54,8 +54,8 @@ async def look_at_write(write: Write) -> None:
     if not edits.before.records and not (by_api and edits.changed):
         return
     settings = write.space.settings
-    refusing = by_api and settings.get("likely") == "refuse"
-    checking = by_api and (write.options.check or settings.get("check") == "always" or refusing)
+    refusing = by_api and bool(settings.get("refuse_likely"))
+    checking = by_api and (write.options.check or settings.get("check_always") or refusing)
     pages, probes = edits.after, Probes(write.space.name)
 
     def plan() -> tuple[dict[int, Shift], list[Statement]]:

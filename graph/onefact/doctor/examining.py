@@ -6,11 +6,19 @@ from typing import ClassVar
 
 from onefact.doctor.documents import check_documents
 from onefact.doctor.freshness import check_freshness, wrong_states
-from onefact.doctor.graph import check_history, check_ownership, check_schema, wrong_owners
+from onefact.doctor.graph import (
+    check_history,
+    check_index,
+    check_ownership,
+    check_schema,
+    miscounts,
+    wrong_owners,
+)
 from onefact.doctor.violations import Invariant, Violation
 from onefact.documents.records import retired_part
 from onefact.documents.saving import save
 from onefact.documents.stored import Draft, load_documents, parsed
+from onefact.index.counting import recount
 from onefact.model.actors import Role, Space
 from onefact.model.kinds import PART_KINDS, Kind
 from onefact.model.records import Edge, EdgeType, owner_id
@@ -39,6 +47,7 @@ def _violations(snapshot: Snapshot, latest: int) -> list[Violation]:
         *shape,
         *check_documents(snapshot),
         *check_ownership(snapshot),
+        *check_index(snapshot),
         *check_history(snapshot, latest),
         *check_freshness(snapshot),
     ]
@@ -73,6 +82,7 @@ class StructureRepair(Command):
             if record.kind not in PART_KINDS:
                 write.batch.owners.add(record.owner)
                 write.link(Edge(owner_id(record.owner), EdgeType.OWNS, record_id))
+        await recount(write, miscounts(snapshot))
         faults = await asyncio.to_thread(lambda: list(check_documents(snapshot)))
         broken = [snapshot.records[violation.subject] for violation in faults]
         for orphan in (record for record in broken if record.kind is not Kind.DOCUMENT):

@@ -1,6 +1,6 @@
 """Checks the graph's own shape: properties, walls, owners and history."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from neomodel import ArrayProperty, BooleanProperty, FloatProperty, IntegerProperty, StringProperty
 
 from onefact.doctor.violations import Invariant, Violation
+from onefact.index.counting import counter_id, listed
 from onefact.model.kinds import PART_KINDS
 from onefact.model.records import EdgeType, change_id, owner_id, revision_id
 from onefact.store.nodes import node_classes
@@ -79,3 +80,19 @@ def check_history(snapshot: Snapshot, latest: int) -> Iterator[Violation]:
             if revision_id(record.id, version) not in snapshot.nodes:
                 message = f"{record.ref}@{version} is gone. {_LOST}"
                 yield Violation(Invariant.HISTORY, record.id, message)
+
+
+def miscounts(snapshot: Snapshot) -> Counter[tuple[str, str]]:
+    """By area and owner: how many documents the counter lacks."""
+    lacking = listed(snapshot.records.values())
+    for labels, properties in snapshot.nodes.values():
+        if "Area" in labels:
+            lacking[properties["name"], properties["owner"]] -= properties["documents"]
+    return lacking
+
+
+def check_index(snapshot: Snapshot) -> Iterator[Violation]:
+    for (area, owner), lacking in miscounts(snapshot).items():
+        if lacking:
+            message = f"The count of {owner}'s documents in the area {area!r} is off by {lacking}."
+            yield Violation(Invariant.INDEX, counter_id(area, owner), message)

@@ -9,6 +9,7 @@ class Invariant(StrEnum):
     WALL = "WALL"
     DOCUMENT = "DOCUMENT"
     OWNERSHIP = "OWNERSHIP"
+    INDEX = "INDEX"
     HISTORY = "HISTORY"
     FRESHNESS = "FRESHNESS"
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typing_extensions import Doc
 
+from onefact.documents.archiving import put_away
 from onefact.documents.drafting import by_id, deleted_at, open_document, require_free
 from onefact.documents.saving import save
 from onefact.documents.stored import Draft, parsed
@@ -29,6 +30,7 @@ class DocumentCreate(Command):
     when: Annotated[str | None, Doc("When a reader should open it, in one line.")] = None
     keywords: Annotated[list[str] | None, Doc("Written into the front matter.")] = None
     owner: Annotated[str | None, Doc("For curators: another owner than the caller.")] = None
+    displace: Annotated[str | None, Doc("A document to archive, if the index is full.")] = None
 
     async def prepare(self, session: Session) -> None:
         text = await parsed(self.text)
@@ -48,6 +50,8 @@ class DocumentCreate(Command):
     async def apply(self, write: Write) -> Results:
         path, owner = new_path(self.path), write.actor.acting_as(self.owner)
         await require_free(write, path)
+        if self.displace:
+            await put_away(write, self.displace, "displace")
         draft = Draft(path, self._parsed, owner, await deleted_at(write, path))
         return (await save(write, [draft]))[draft.id][:1]
 

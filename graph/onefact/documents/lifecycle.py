@@ -69,6 +69,9 @@ class RecordRetire(Command):
 
     async def apply(self, write: Write) -> Results:
         record = await editable(write, self.ref, None, self.expected_version, replacing=True)
+        if record.kind is Kind.WORK_ITEM:
+            message = f"{record.ref} is a work item. Close it, and say where its result went."
+            raise Refusal(Code.INVALID, message, field="ref", refs=(record.ref,))
         return [await retire(write, record)]
 
 

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from onefact.documents.identity import Slot, fact_identity, return_key
+from onefact.documents.shelving import shelving
 from onefact.documents.stored import Draft
 from onefact.markdown.parsed import LinkKind, Part
+from onefact.model.actors import Space
 from onefact.model.ids import new_id
 from onefact.model.kinds import Freshness, Kind
 from onefact.model.records import Edge, EdgeType, Record
@@ -23,9 +25,8 @@ def names_of(draft: Draft) -> Candidate:
     return Candidate(draft.id, draft.path, list(draft.text.front.aliases[:_ALIASES]), former)
 
 
-def document_record(draft: Draft, parts: Sequence[Record]) -> Record:
+def document_record(draft: Draft, parts: Sequence[Record], space: Space) -> Record:
     text, names = draft.text, names_of(draft)
-    folder, slash, _ = draft.path.partition("/")
     return Record(
         id=draft.id,
         kind=Kind.DOCUMENT,
@@ -42,14 +43,13 @@ def document_record(draft: Draft, parts: Sequence[Record]) -> Record:
         stem=stem(draft.path),
         title=text.title,
         when=text.front.when,
-        area=text.front.first("area", "bereich") or (folder if slash else None),
         keywords=list(text.front.keywords),
         aliases=names.aliases,
         former_paths=names.former_paths,
         superseded=None if draft.deleted else draft.superseded,
         part_ids=[part.id for part in parts],
         part_starts=[part.start for part in draft.parts],
-        **draft.details,
+        **draft.details | shelving(draft, space.settings),
     )
 
 

@@ -21,6 +21,7 @@ from onefact.model import limits
 from onefact.model.findings import Finding, FindingKind, Place
 from onefact.model.ids import derived_id
 from onefact.model.kinds import Kind
+from onefact.model.merging import OPENING
 from onefact.model.records import Edge, EdgeType, Record
 from onefact.model.refs import Ref, stem
 from onefact.model.refusals import Notice
@@ -78,7 +79,7 @@ async def _save(
     edges = {Edge(copy, EdgeType.COPY_OF, original) for copy, original in claims.originals.items()}
     for draft in drafts:
         slots, before = matching.slots[draft.id], draft.stored.record if draft.stored else None
-        document = write.put(document_record(draft, planned[draft.id]), before)
+        document = write.put(document_record(draft, planned[draft.id], write.space), before)
         stored_parts = [
             _put_part(write, claims.holders.get(record.id, record), slot.old)
             for slot, record in zip(slots, planned[draft.id], strict=True)
@@ -182,6 +183,15 @@ def _keep_names(write: Write, before: Record | None, after: Record) -> None:
 
 
 def _problems(draft: Draft) -> Iterable[Finding]:
+    if not draft.retired and (at := draft.text.text.find(OPENING)) >= 0:
+        yield Finding(
+            derived_id("x", draft.id, FindingKind.MERGE_CONFLICT),
+            FindingKind.MERGE_CONFLICT,
+            "$path0, line $line0: the file and the document were both changed here, and both "
+            "texts were kept. Keep the right one, and delete the three marker lines.",
+            (Place(draft.id, at, at + len(OPENING)),),
+            scope=draft.id,
+        )
     for index, problem in enumerate(() if draft.retired else draft.text.problems):
         yield Finding(
             derived_id("x", draft.id, problem.kind, str(index)),

@@ -1,6 +1,7 @@
 """A file's bytes, as both the server and its clients compare them."""
 
 import hashlib
+from typing import NamedTuple
 
 from onefact.markdown.encoding import encode
 from onefact.model.records import Record
@@ -13,3 +14,10 @@ def file_hash(content: bytes) -> str:
 def file_bytes(document: Record) -> bytes:
     """The document as its file would hold it."""
     return encode(document.text, document.details.get("encoding", "utf-8"))
+
+
+class Base(NamedTuple):
+    """The version of a document that a file was last in step with."""
+
+    id: str
+    version: int

@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from onefact.documents.identity import match_parts
 from onefact.documents.saving import check_limits, save
 from onefact.documents.stored import Draft, StoredDocument, load_documents, parsed
-from onefact.folders.contents import file_bytes, file_hash
+from onefact.folders.contents import Base, file_bytes, file_hash
 from onefact.folders.origins import Origin, origins
 from onefact.folders.renames import find_renames
 from onefact.markdown.encoding import decode
@@ -24,7 +24,7 @@ from onefact.service.outcome import Outcome
 from onefact.service.session import Session
 from onefact.service.write import Objections, Rigor, Write
 
-_FORGOTTEN = dict.fromkeys(("folder", "file_path", "file_hash", "file_version"))
+FORGOTTEN = dict.fromkeys(("folder", "file_path", "file_hash", "file_version"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +43,9 @@ class Tally:
     retired: int = 0
     renamed_from: list[str] = field(default_factory=list)
     failed: dict[str, str] = field(default_factory=dict)
+    taken: dict[str, Base] = field(default_factory=dict)
+    """For a sync, by path: the version that each file is now in step with."""
+    conflicts: list[str] = field(default_factory=list)
 
 
 @dataclass(kw_only=True)
@@ -113,13 +116,7 @@ class FolderImport(Command):
     def _draft(
         self, write: Write, file: File, stored: StoredDocument | None, renamed: bool
     ) -> Draft:
-        details = {
-            "folder": self.folder,
-            "file_path": file.path,
-            "file_hash": file.hash,
-            "file_version": stored.record.version + _differs(stored, file.text) if stored else 1,
-            "encoding": None if file.encoding == "utf-8" else file.encoding,
-        }
+        details = self._origin(file, stored, file.text)
         if stored is None:
             return Draft(file.path, file.text, self._owner(write, file), details=details)
         record = stored.record
@@ -143,6 +140,15 @@ class FolderImport(Command):
                 raise _conflict(f"The file changed, and {record.author} {how} the document too.")
         return Draft.of(stored, file.text, path=path, details=details)
 
+    def _origin(self, file: File, stored: StoredDocument | None, text: Parsed) -> dict[str, Any]:
+        return {
+            "folder": self.folder,
+            "file_path": file.path,
+            "file_hash": file.hash,
+            "file_version": stored.record.version + _differs(stored, text) if stored else 1,
+            "encoding": None if file.encoding == "utf-8" else file.encoding,
+        }
+
     def _owner(self, write: Write, file: File) -> str:
         if self.owner:
             return owner_name(self.owner)
@@ -160,7 +166,7 @@ class FolderImport(Command):
                 self.tally.failed[record.details["file_path"]] = _conflict(why).message
             else:
                 text = await parsed(record.text)
-                drafts.append(Draft.of(stored, text, deleted=True, details=dict(_FORGOTTEN)))
+                drafts.append(Draft.of(stored, text, deleted=True, details=dict(FORGOTTEN)))
         return drafts
 
     async def _without_retirements(self, write: Write, drafts: list[Draft]) -> list[Draft]:

@@ -1,8 +1,10 @@
 """Finds the Markdown files in a folder on this machine. It never reads outside that folder."""
 
+import fnmatch
 import os
 import socket
 import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from onefact.model.refs import EXTENSIONS, RESERVED_FOLDERS
 from onefact.model.refusals import Code, Refusal
 
 _SKIPPED = (*RESERVED_FOLDERS, "node_modules")
+_BATCH_BYTES = 16 * 1024 * 1024
 _LARGEST_FILE = 4 * limits.DOCUMENT_CHARS + 4
 
 
@@ -23,10 +26,13 @@ class Scan:
     failed: dict[str, str] = field(default_factory=dict)
     """Files and folders that are there but cannot be taken, and why."""
 
+    stands_for: Path | None = None
+    """The file that this folder was made from, and is known by."""
+
     @property
     def name(self) -> str:
         """Names this folder to the server without telling it where that is."""
-        return digest(socket.gethostname(), str(self.root))
+        return digest(socket.gethostname(), str(self.stands_for or self.root))
 
     def read(self, path: str) -> bytes | None:
         """The file's bytes, or None after noting why not."""
@@ -62,6 +68,35 @@ def scan(folder: Path) -> Scan:
             if not name.startswith(".") and name.lower().endswith(EXTENSIONS):
                 _add(found, Path(parent, name))
     return found
+
+
+def take_out(found: Scan, patterns: Sequence[str]) -> Scan:
+    """Moves the files that match into a scan of their own. `*` also matches a slash."""
+    taken = Scan(found.root)
+    for pattern in patterns:
+        forms = {pattern.removeprefix("./"), pattern.replace("**/", "")}
+        known = [*found.files, *taken.files]
+        matching = {path for form in forms for path in fnmatch.filter(known, form)}
+        if not matching:
+            message = f"No Markdown file in the folder matches {pattern!r}. Give it from there."
+            raise Refusal(Code.INVALID, message)
+        taken.files |= {p: found.files.pop(p) for p in sorted(matching) if p in found.files}
+    return taken
+
+
+def batches(found: Scan, paths: Sequence[str]) -> Iterator[tuple[list[tuple[str, bytes]], bool]]:
+    """These files, as many at a time as one request takes, and whether they are the last."""
+    batch: list[tuple[str, bytes]] = []
+    size = 0
+    for path in paths:
+        if (content := found.read(path)) is None:
+            continue
+        if batch and (len(batch) == limits.FILES_PER_IMPORT or size + len(content) > _BATCH_BYTES):
+            yield batch, False
+            batch, size = [], 0
+        batch.append((path, content))
+        size += len(content)
+    yield batch, True
 
 
 def _add(found: Scan, file: Path) -> None:

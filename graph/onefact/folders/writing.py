@@ -42,21 +42,25 @@ def content_at(place: Path) -> bytes | None:
         return None
 
 
-def write_file(root: Path, path: str, content: bytes) -> bool:
-    """Whether the file had to be written."""
+def write_file(
+    root: Path, path: str, content: bytes, unless_changed_from: tuple[bytes | None] | None = None
+) -> bool:
+    """Whether the file was written. What it must still hold is checked at the last moment."""
     place = inside(root, path)
     if content_at(place) == content:
         return False
     draft = place.with_name(f".onefact-{secrets.token_hex(6)}.tmp")
     try:
-        write_draft(draft, place, content)
+        _write_draft(draft, place, content)
+        if unless_changed_from and (content_at(place),) != unless_changed_from:
+            return False
         draft.replace(place)
     finally:
         draft.unlink(missing_ok=True)
     return True
 
 
-def write_draft(draft: Path, place: Path, content: bytes) -> None:
+def _write_draft(draft: Path, place: Path, content: bytes) -> None:
     """Makes a file that is ready to take the place of another in one step."""
     place.parent.mkdir(parents=True, exist_ok=True)
     draft.unlink(missing_ok=True)

@@ -130,7 +130,10 @@ def remove(parsed: Parsed, part: Part) -> str:
 
 def mark_fact(parsed: Parsed, quote: str, key: str, within: Part | None = None) -> str:
     """Makes a fact of the one block that contains `quote`."""
-    block = _block_with(parsed, quote, within)
+    return mark_block(parsed, _block_with(parsed, quote, within), key)
+
+
+def mark_block(parsed: Parsed, block: Block, key: str) -> str:
     holder = parsed.parts[block.part]
     if holder.key and holder.key == valid_key(key):
         return parsed.text

@@ -45,7 +45,7 @@ async def hits_of(
     then = await _as_they_were(reader, now, found, wanted or {})
     old = {r.id for r, each in zip(now, scored, strict=True) if each.candidate.state == State.OLD}
     following = await successors(reader, old)
-    changes = await _what_changed(reader, now)
+    changes = await what_changed(reader, now)
     vias = await records_by_id(reader, (each.via for each in scored if each.via))
     shown = await read(
         reader, [replace(r, text=row["text"]) for r, row in zip(then, found, strict=True)]
@@ -127,7 +127,7 @@ def _has_more(record: Record, passage: str) -> bool:
     return bool(not found or after.strip() or (before.strip() and not heading))
 
 
-async def _what_changed(reader: Reader, records: Sequence[Record]) -> dict[str, str]:
+async def what_changed(reader: Reader, records: Sequence[Record]) -> dict[str, str]:
     suspect = [record for record in records if record.freshness is Freshness.SUSPECT]
     paths = await paths_of_doubt(reader, suspect)
     stale = {

@@ -36,6 +36,11 @@ def matching(shelves: Sequence[str], question: Question, *, known_only: bool) ->
     return f"+({within})^0 +({' '.join(clauses)})" if clauses else None
 
 
+def any_of(shelves: Sequence[str], terms: Sequence[str]) -> str:
+    within = " ".join(f"shelf:{_quoted(shelf)}" for shelf in shelves)
+    return f"+({within})^0 +({' '.join(f'terms:{_quoted(t)}' for t in terms[:_MOST_TERMS])})"
+
+
 def _days(periods: Sequence[Period]) -> Iterator[str]:
     for period in periods:
         first, last = period.first.isoformat(), (period.last + timedelta(DAYS_TO_TELL)).isoformat()

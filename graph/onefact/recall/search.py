@@ -1,8 +1,11 @@
 """Search, from a request to a reply."""
 
+from dataclasses import replace
+
 from onefact.recall.budget import LEADERS, fit
 from onefact.recall.confidence import ANSWERABLE, confidence
 from onefact.recall.finding import Found, find_passages
+from onefact.recall.gaps import with_gaps
 from onefact.recall.hits import hits_of
 from onefact.recall.ranking import Scored, Way
 from onefact.recall.reply import Reply
@@ -23,6 +26,8 @@ async def reply_to(session: Session, request: Request, found: Found) -> Reply:
     question, sure = found.question, confidence_in(found)
     hits = await hits_of(session, question, chosen(request, found), request.filters)
     reply = Reply(tuple(hits), sure, sure >= ANSWERABLE, 0, tuple(found.notes), request.format)
+    reply = await with_gaps(session, reply, question.periods, request.filters)
+    reply = replace(reply, hits=reply.hits[: request.limit])
     if request.budget is None:
         return reply
 

@@ -63,6 +63,7 @@ def create_run(write: Write, run_id: str, started_at: str, *, implicit: bool = F
         "started_at": started_at,
         "start_change": write.number,
         "implicit": implicit or None,
+        "unclosed_by": None if implicit else owner,
     }
     write.batch.create(run_id, ["Run"], properties)
 

@@ -1,12 +1,10 @@
 """What is stale, why, and settling it."""
 
-from collections import Counter
 from typing import Any
 
 import click
 
 from onefact.model.excerpts import excerpt
-from onefact.model.findings import FindingKind
 from onefact_api.cli import views
 from onefact_api.cli.call import Call, command, styled
 
@@ -19,11 +17,6 @@ _STALE = f"""query($all: Boolean!, $owner: String, $after: String) {{
 _REPORT = """query($change: Int, $owner: String, $first: Int!, $after: String) {
     report(change: $change, owner: $owner, first: $first, after: $after) { %s }
 }"""
-_FINDINGS = f"""query($kinds: [FindingKind!], $owner: String, $after: String) {{
-    findings(kinds: $kinds, owner: $owner, first: 500, after: $after) {{
-        nodes {{ id kind refs paths message owner score }} {_PAGE}
-    }}
-}}"""
 _DOUBT = """query($refs: [String!]!) { records(refs: $refs) {
     id ref version
     staleParts {
@@ -158,28 +151,4 @@ def _show_causes(call: Call, part: dict[str, Any], drop_retired: bool) -> list[s
     return seen
 
 
-@command()
-@click.option(
-    "--kind",
-    "kinds",
-    multiple=True,
-    type=click.Choice([kind.value for kind in FindingKind], case_sensitive=False),
-    help="Only this kind.",
-)
-@click.option("--owner", metavar="NAME", help="Only those that this owner is to mend.")
-def findings(call: Call, kinds: tuple[str, ...], owner: str | None) -> None:
-    """List what to look at beside staleness: copies, conflicts, broken links, overrun budgets."""
-    found = list(call.server.pages(_FINDINGS, "findings", kinds=kinds or None, owner=owner))
-
-    def show() -> None:
-        for kind, number in Counter(finding["kind"] for finding in found).items():
-            call.say((kind, "bold yellow"), (f"  {number:,}", "dim"))
-            for finding in (finding for finding in found if finding["kind"] == kind):
-                views.indented(call, styled(finding["message"], (f" [{finding['id']}]", "dim")), 2)
-        if not found:
-            call.say(("No findings.", "green"))
-
-    call.result({"findings": found}, show)
-
-
-COMMANDS = [stale, report, confirm, findings]
+COMMANDS = [stale, report, confirm]

@@ -30,6 +30,10 @@ class Space:
     change: int = strawberry.field(description="The number of its latest change.")
     exists: bool = strawberry.field(description="False until something is written to it.")
 
+    @strawberry.field(description="Tells it from an earlier space of the same name.")
+    def epoch(self, info: Info) -> str:
+        return info.context.session.space.epoch
+
     @strawberry.field(description="How many documents it has.")
     async def documents(self, info: Info) -> int:
         return await document_count(info.context.session) if self.exists else 0

@@ -1,10 +1,13 @@
 """Documents, sections and facts."""
 
+from base64 import b64encode
 from typing import Annotated
 
 import strawberry
 
 from onefact.documents import editing, facts, lifecycle, reading
+from onefact.documents.shelving import Load
+from onefact.folders.contents import file_bytes
 from onefact.history.past import find_at
 from onefact.model.kinds import Kind
 from onefact.model.records import EdgeType
@@ -46,8 +49,18 @@ class Document(Record):
     title = stored("title", "From its front matter or its first heading.", str | None)
     when = stored("when", "When to open it.", str | None)
     area = stored("area", "From its front matter, or else its top folder.", str | None)
+    load = stored("load", "Its place in every briefing, if it has one.", Load | None)
+    trigger = stored("trigger", "For a playbook: what calls for it.", str | None)
     keywords = stored_list("keywords", "From its front matter.")
     aliases = stored_list("aliases", "Other names that links may use.")
+
+    @strawberry.field(description="Its file's bytes.")
+    def base64(self) -> str:
+        return b64encode(file_bytes(self.record)).decode()
+
+    @strawberry.field(description="Whether it is out of the index and of search.")
+    def archived(self) -> bool:
+        return bool(self.record.details.get("archived"))
 
     @strawberry.field(description="In the order of the text.", graphql_type=list["Section"])
     async def sections(self, info: Info) -> list[Record]:

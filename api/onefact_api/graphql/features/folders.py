@@ -63,7 +63,9 @@ class FolderImportPayload:
     @classmethod
     def of(cls, tally: Tally, change: int | None, *errors: UserError) -> "FolderImportPayload":
         failed = [FailedFile(path=p, message=m) for p, m in sorted(tally.failed.items())]
-        return cls(**{**vars(tally), "failed": failed}, change=change, user_errors=list(errors))
+        counts = ("created", "updated", "unchanged", "retired", "renamed_from")
+        told = {name: getattr(tally, name) for name in counts}
+        return cls(**told, failed=failed, change=change, user_errors=list(errors))
 
 
 @strawberry.type

@@ -7,6 +7,7 @@ import strawberry
 from onefact.memories import reading
 from onefact.memories.beliefs import BeliefForm, LessonLearn
 from onefact.memories.contradictions import ContradictionDismiss
+from onefact.memories.importing import MemoryImport
 from onefact.memories.promotion import MemoryPromote
 from onefact.memories.revising import RecordRevise
 from onefact.memories.storing import MemoryKind, MemoryStore, Subject, Witness
@@ -17,7 +18,7 @@ from onefact_api.graphql.paging import After, First, Page, page, position, size
 from onefact_api.graphql.records import Record, linked, node, record_type, stored, stored_list
 
 COMMANDS = [
-    *(MemoryStore, MemoryPromote, BeliefForm, LessonLearn),
+    *(MemoryStore, MemoryImport, MemoryPromote, BeliefForm, LessonLearn),
     *(RecordRevise, ContradictionDismiss),
 ]
 

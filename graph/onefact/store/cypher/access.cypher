@@ -3,7 +3,9 @@
 MATCH (k:Key {hash: $hash})
 WITH k, coalesce($space, CASE WHEN size(k.spaces) = 1 THEN k.spaces[0] END, $default) AS name
 OPTIONAL MATCH (s:Space {name: name})
-RETURN properties(k) AS key, name, properties(s) AS space
+RETURN properties(k) AS key, name, properties(s) AS space, COLLECT {
+  MATCH (c:Space {confidential: true}) WHERE k.local OR c.name IN k.spaces RETURN c.name
+} AS confidential
 
 // name: space
 MATCH (s:Space {name: $space}) RETURN properties(s) AS space

@@ -81,3 +81,7 @@ WHERE NOT memory:Retired AND NOT EXISTS { (memory)-[:RELATED_TO]->() }
 UNWIND $rows AS row
 MATCH (n:Stored {uid: $space + '/' + row[0]}) WHERE NOT n:Retired
 CREATE (memory)-[:RELATED_TO {cosine: row[1]}]->(n)
+
+// name: saying
+// Retired and expired ones too.
+MATCH (n:Record {space: $space, statement: $key}) RETURN n.id AS id

@@ -178,3 +178,7 @@ MATCH (n:Stored {uid: $space + '/' + pair[0]})
 RETURN coalesce(coll.max([v IN [n] + [(n)-[:SUPERSEDES]->(r:Revision) | r]
   WHERE v.version <= pair[1] AND v.valid_from <= coalesce($as_of, '~')
     AND v.recorded_at <= coalesce($known_at, '~') | v.version]), pair[1]) AS version
+
+// name: gaps
+MATCH (n:Record {space: $space, kind: 'Gap'}) WHERE n.valid_from IS NOT NULL AND NOT n:Retired
+RETURN <<record>> AS record ORDER BY n.valid_from DESC, n.id

@@ -20,12 +20,15 @@ class Migration(StructuredNode):
 class Space(StructuredNode):
     """A wall. Writing to this node is the space's lock."""
 
+    __indexes__ = (("confidential",),)
+
     name = StringProperty(unique_index=True, required=True)
     change = IntegerProperty(required=True)
     epoch = StringProperty(required=True)
     settings = StringProperty()
     next_expiry = StringProperty()
     embedder = StringProperty()
+    confidential = BooleanProperty(help_text="As in its settings, where an index can find it.")
     audited = IntegerProperty(help_text="The change up to which it was audited.")
     audited_in_part = BooleanProperty(help_text="A model was missing then.")
     checked = IntegerProperty(help_text="The change up to which the models read API writes.")
@@ -103,6 +106,8 @@ class Document(Record):
         ("space", "path"),
         ("space", "file_path"),
         ("space", "folder"),
+        ("space", "listed_in"),
+        ("space", "load_for"),
     )
     path = StringProperty(required=True)
     path_key = StringProperty()
@@ -115,6 +120,15 @@ class Document(Record):
     former_paths = ArrayProperty(StringProperty())
     encoding = StringProperty()
     superseded = StringProperty()
+    archived = BooleanProperty(help_text="By itself (`put_away`), or with its area.")
+    put_away = BooleanProperty()
+    listed_in = StringProperty(help_text="Its area, while it is in the index.")
+    load = StringProperty()
+    load_all = BooleanProperty()
+    load_for = StringProperty(help_text="The owner whose briefing holds it, or `*`.")
+    trigger = StringProperty()
+    status = StringProperty()
+    lead = StringProperty(help_text="Its first sentence, where it has no `when`.")
     part_ids = ArrayProperty(StringProperty())
     part_starts = ArrayProperty(IntegerProperty())
     folder = StringProperty()
@@ -166,6 +180,14 @@ class Name(Stored):
 
     __indexes__ = (("space", "stem"),)
     stem = StringProperty(required=True)
+
+
+class Area(Stored):
+    """Counts one owner's documents in one area's index, so that a briefing need not."""
+
+    name = StringProperty(required=True)
+    owner = StringProperty(required=True)
+    documents = IntegerProperty(required=True)
 
 
 class Change(Stored):

@@ -46,7 +46,11 @@ class Original(Record):
 
 
 class JournalEntry(Record):
-    pass
+    task = StringProperty()
+    done = StringProperty()
+    decision = StringProperty()
+    open = StringProperty()
+    file = StringProperty(help_text="A digest of the path that it was imported from.")
 
 
 class Gap(Record):
@@ -59,12 +63,13 @@ class WorkItem(Record):
 
 
 class Run(Stored):
-    __indexes__ = (("space", "owner", "started_at"),)
+    __indexes__ = (("space", "owner", "started_at"), ("space", "unclosed_by"))
     owner = StringProperty(required=True)
     started_at = StringProperty(required=True)
     start_change = IntegerProperty(required=True)
     ended_at = StringProperty()
     captured_at = StringProperty()
     implicit = BooleanProperty()
+    unclosed_by = StringProperty(help_text="Its owner, until it is captured.")
     closing = StringProperty()
     entry = StringProperty()

@@ -1,0 +1,33 @@
+"""MCP over streamable HTTP. It keeps no state, so any server process can answer."""
+
+from functools import partial
+
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.requests import Request
+from starlette.types import Receive, Scope, Send
+
+from onefact.model import limits
+from onefact_api.graphql.schema import execute
+from onefact_api.http.requests import session_of, whole_characters
+from onefact_api.mcp.calls import Caller
+from onefact_api.mcp.server import Context, mcp_server
+
+
+class McpEndpoint:
+    def __init__(self) -> None:
+        self.manager = StreamableHTTPSessionManager(
+            mcp_server(_caller),
+            json_response=True,
+            stateless=True,
+            max_request_body_size=8 * limits.DOCUMENT_CHARS,
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["onefact.session"] = await session_of(Request(scope))
+        await self.manager.handle_request(scope, receive, send)
+
+
+def _caller(context: Context) -> Caller:
+    assert context.request is not None
+    ask = partial(execute, context.request.scope["onefact.session"])
+    return Caller(lambda query, variables: ask(query, whole_characters(variables)))

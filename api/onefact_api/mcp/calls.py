@@ -1,0 +1,175 @@
+"""Answers a tool call through GraphQL, in compact Markdown."""
+
+import json
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import jsonschema
+
+from onefact.model.excerpts import excerpt
+from onefact.model.refusals import Code, Refusal
+from onefact_api.connection import change_apply, data_of
+from onefact_api.mcp.steps import STEPS, Arguments
+from onefact_api.mcp.tools import TOOLS
+
+Ask = Callable[[str, dict[str, Any]], Awaitable[dict[str, Any]]]
+"""Sends a query with its variables, and returns the GraphQL reply."""
+
+_SEARCH_BUDGET, _READ_BUDGET, _LONGEST_REPLY = 3_000, 12_000, 40_000
+_START = """mutation($task: String, $budget: Int, $clientId: String) {
+    runStart(task: $task, budget: $budget, clientId: $clientId) {
+        run briefing { text } userErrors { code message }
+    }
+}"""
+_BRIEFING = "query($task: String, $budget: Int) { briefing(task: $task, budget: $budget) { text } }"
+_SEARCH = """query($text: String!, $budget: Int, $asOf: String, $filter: SearchFilter) {
+    search(text: $text, budget: $budget, asOf: $asOf, filter: $filter) { text }
+}"""
+_LIST = """query($topic: ListingTopic!, $of: String, $skip: Int!) {
+    listing(topic: $topic, of: $of, skip: $skip)
+}"""
+_READ = """query($ref: String!, $asOf: String, $history: Boolean!) {
+record(ref: $ref, asOf: $asOf) {
+    versionedRef owner freshness retired text validFrom validUntil via { ref } successor { ref }
+    staleParts { versionedRef causes { message source { versionedRef } diff { lines } } }
+    history(first: 10) @include(if: $history) {
+        nodes { version author reason validFrom validUntil diff { lines } }
+    }
+    ... on Document { sections { versionedRef } }
+    ... on Proposal { target { versionedRef } baseMoved proposed { lines } effect { summary } }
+} }"""
+_EFFECT = """report(first: 8) {
+    summary owners { stale suspect }
+    items { nodes { record { ref owner freshness markdown } } pageInfo { hasNextPage } }
+}"""
+
+
+class Caller:
+    """One client's calls. Where it lasts, it remembers the run that `start` opened."""
+
+    def __init__(self, ask: Ask) -> None:
+        self._ask = ask
+        self._run: str | None = None
+
+    async def call(self, name: str, arguments: Arguments) -> str:
+        """Raises a `Refusal` that says what to send instead."""
+        given = _checked(name, arguments)
+        if name not in STEPS:
+            answer: Callable[[Arguments], Awaitable[str]] = getattr(self, f"_{name}")
+            return await answer(given)
+        step, options = STEPS[name](({"run": self._run} if self._run else {}) | given)
+        reply = await self._data(change_apply(_EFFECT), steps=[step], **options)
+        return _written(reply["changeApply"], options.get("dryRun", False))
+
+    async def _data(self, query: str, **variables: Any) -> Any:
+        return data_of(await self._ask(query, variables))
+
+    async def _start(self, given: Arguments) -> str:
+        wanted = {"task": given.get("task"), "budget": given.get("budget")}
+        try:
+            started = await self._data(_START, clientId=given.get("client_id"), **wanted)
+        except Refusal as refusal:
+            if refusal.code is not Code.FORBIDDEN:
+                raise
+            return str((await self._data(_BRIEFING, **wanted))["briefing"]["text"])
+        self._run = started["runStart"]["run"]
+        return str(started["runStart"]["briefing"]["text"])
+
+    async def _search(self, given: Arguments) -> str:
+        kinds = [kind.upper() for kind in given.get("kinds", ())]
+        areas = [given["area"]] if "area" in given else None
+        found = await self._data(
+            _SEARCH,
+            text=given["query"],
+            budget=given.get("budget", _SEARCH_BUDGET),
+            asOf=given.get("as_of"),
+            filter={"kinds": kinds, "areas": areas, "archived": given.get("archived")},
+        )
+        return str(found["search"]["text"])
+
+    async def _list(self, given: Arguments) -> str:
+        wanted = {"topic": given["topic"].upper(), "of": given.get("of")}
+        return str((await self._data(_LIST, skip=given.get("skip", 0), **wanted))["listing"])
+
+    async def _read(self, given: Arguments) -> str:
+        wanted = {"asOf": given.get("as_of"), "history": given.get("history", False)}
+        record = (await self._data(_READ, ref=given["ref"], **wanted))["record"]
+        whole, budget = (
+            "\n".join(_record_lines(record)),
+            max(given.get("budget", _READ_BUDGET), 200),
+        )
+        if len(whole) <= budget:
+            return whole
+        sections = ", ".join(section["versionedRef"] for section in record.get("sections", ()))
+        more = f"Raise the budget{f', or read one of: {sections}' * bool(sections)}"
+        ending = f"\n[cut at {budget:,} of {len(whole):,}. {excerpt(more, budget // 3)}]"
+        return whole[: budget - len(ending)] + ending
+
+    async def _graphql(self, given: Arguments) -> str:
+        reply = await self._ask(given["query"], given.get("variables", {}))
+        text = json.dumps(data_of(reply), ensure_ascii=False, separators=(",", ":"))
+        if len(text) > _LONGEST_REPLY:
+            return f"{text[:_LONGEST_REPLY]}\n[cut. Ask for fewer fields, or a smaller `first`.]"
+        return text
+
+
+def _checked(name: str, arguments: Arguments) -> Arguments:
+    if name not in TOOLS:
+        raise Refusal(Code.NOT_FOUND, f"There is no such tool. These are: {', '.join(TOOLS)}.")
+    schema, given = TOOLS[name][1], {k: v for k, v in arguments.items() if v is not None}
+    if unknown := given.keys() - schema["properties"].keys():
+        takes = ", ".join(schema["properties"])
+        raise Refusal(Code.INVALID, f"{name} takes {takes}, and no {excerpt(min(unknown), 30)}.")
+    for error in jsonschema.Draft202012Validator(schema).iter_errors(given):
+        # Its own message would repeat the value, which may be a secret.
+        where, wanted = ".".join(map(str, error.path)) or name, json.dumps(error.validator_value)
+        raise Refusal(Code.INVALID, f"`{where}` does not fit. Its {error.validator} is {wanted}.")
+    return given
+
+
+def _record_lines(record: dict[str, Any]) -> list[str]:
+    until = f" · held until {record['validUntil'][:10]}" if record["validUntil"] else ""
+    lines = [f"[{record['versionedRef']}] {record['owner']} · {record['validFrom'][:10]}{until}"]
+    if record["retired"]:
+        lines.append(
+            "! RETIRED" + (f": see {record['successor']['ref']}" if record["successor"] else "")
+        )
+    for part in record["staleParts"][:10]:
+        for cause in part["causes"][:5]:
+            lines.append(f"! STALE {part['versionedRef']}: {cause['message']}")
+            lines += _diff(cause["diff"]) if cause["diff"] else []
+    if record["freshness"] == "SUSPECT" and not record["staleParts"]:
+        lines.append(f"! SUSPECT via {' → '.join(step['ref'] for step in record['via'])}")
+    if record.get("target"):
+        moved = ", which has changed since" * record["baseMoved"]
+        effect = f" If accepted: {record['effect']['summary']}" if record["effect"] else ""
+        head = f"Proposed for {record['target']['versionedRef']}{moved}.{effect}"
+        return [*lines, head, *_diff(record["proposed"])]
+    for version in record.get("history", {}).get("nodes", ()):
+        until = f" until {version['validUntil'][:10]}" if version["validUntil"] else ""
+        head = f"@{version['version']} from {version['validFrom'][:10]}{until}, {version['author']}"
+        lines += [": ".join(filter(None, (head, version["reason"]))), *_diff(version["diff"])]
+    return lines if "history" in record else [*lines, record["text"]]
+
+
+def _diff(diff: dict[str, str]) -> list[str]:
+    changed = [line for line in diff["lines"].splitlines() if line.startswith(("+", "-"))]
+    return [f"  {excerpt(line, 300)}" for line in changed[:12]] + ["  …"] * (len(changed) > 12)
+
+
+def _written(payload: dict[str, Any], dry_run: bool) -> str:
+    said = "Would write" if dry_run else "Done" if payload["change"] else "Nothing changed"
+    records = {r["id"]: r for r in payload["records"]}.values()
+    refs = [
+        r["versionedRef"] + f" ({r['freshness']})" * (r["freshness"] != "FRESH") for r in records
+    ]
+    lines = [f"{said}: {', '.join(refs)}" if refs else f"{said}."]
+    lines += (f"! {warning['code']}: {warning['message']}" for warning in payload["warnings"])
+    report = payload["report"]
+    if report and any(load["stale"] or load["suspect"] for load in report["owners"]):
+        lines.append(f"Flagged: {report['summary']}")
+        for record in (item["record"] for item in report["items"]["nodes"]):
+            head = f"- {record['freshness']} {record['ref']} ({record['owner']})"
+            lines.append(f"{head}: {excerpt(record['markdown'], 100)}")
+        lines += ["- …"] * report["items"]["pageInfo"]["hasNextPage"]
+    return "\n".join(lines)

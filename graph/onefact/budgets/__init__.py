@@ -1,0 +1,1 @@
+"""Budgets: what an agent must read stays small."""

@@ -1,0 +1,55 @@
+"""The worklist holds open work only."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from typing_extensions import Doc
+
+from onefact.memories.statements import (
+    bind,
+    new_record,
+    read_statement,
+    sources_named,
+    statement_key,
+    twin_of,
+)
+from onefact.model.kinds import Kind
+from onefact.model.lines import one_line
+from onefact.model.records import Edge, EdgeType
+from onefact.model.refs import Ref
+from onefact.naming.editing import editable
+from onefact.naming.finding import by_exact_name
+from onefact.service.commands import Command, ExactRef, Results, Sources
+from onefact.service.write import Write
+
+
+@dataclass(kw_only=True)
+class WorkItemOpen(Command):
+    """Put something on your worklist. If it is there already, that item is returned."""
+
+    text: Annotated[str, Doc("What is to be done.")]
+    sources: Sources = None
+
+    async def apply(self, write: Write) -> Results:
+        said = read_statement(self.text)
+        key = statement_key(said, Kind.WORK_ITEM, write.actor.owner)
+        if twin := await twin_of(write, key):
+            return [twin]
+        item = write.put(new_record(write, Kind.WORK_ITEM, self.text, said, statement=key))
+        await bind(write, item, said, await sources_named(write, self.sources or []))
+        return [item]
+
+
+@dataclass(kw_only=True)
+class WorkItemClose(Command):
+    """Take an item off the worklist, and say where its result went."""
+
+    ref: ExactRef
+    result: Annotated[str, Doc("The ref of the record that holds it, or a few words.")]
+
+    async def apply(self, write: Write) -> Results:
+        item = await editable(write, self.ref, [Kind.WORK_ITEM])
+        result = one_line(self.result, "result")
+        for record in (await by_exact_name(write, [Ref.parse(result).name])).values():
+            write.link(Edge(item.id, EdgeType.LINKS_TO, record.id))
+        return [write.put(replace(item, retired=True).with_details(result=result), item)]

@@ -1,0 +1,43 @@
+import json
+
+
+def test_the_reference_mcp_servers_file_becomes_linked_documents(cli, tmp_path):
+    rows = [
+        {"type": "entity", "name": "C# / .NET", "entityType": "tool", "observations": ["Is fast"]},
+        {"type": "entity", "name": "Jörg: CEO", "entityType": "person", "observations": ["a\nb"]},
+        {"type": "relation", "from": "Jörg: CEO", "to": "C# / .NET", "relationType": "uses"},
+    ]
+    file = tmp_path / "memory.jsonl"
+    file.write_text("\r\n".join((*map(json.dumps, rows), "{cut")), encoding="utf-8-sig")
+    first = cli.json("import", file, "--from", "mcp-memory", status=1)
+    assert (first["created"], [f["path"] for f in first["failed"]]) == (2, ["line 4"])
+    query = '{ record(ref: "Jörg: CEO") { ... on Document { sections { links { markdown } } } } }'
+    [section] = cli.json("graphql", query)["data"]["record"]["sections"]
+    assert "- Is fast" in section["links"][0]["markdown"]
+
+    rows[0]["observations"].append("Is typed")
+    file.write_text("\n".join(map(json.dumps, rows)))
+    again = cli.json("import", file, "--from", "mcp-memory")
+    assert (again["updated"], again["unchanged"]) == (1, 1)
+
+
+def test_a_mem0_export_becomes_dated_memories_once(cli, tmp_path):
+    when = "2024-07-20T01:30:36.275141-07:00"
+    rows = [
+        {"id": "1", "memory": "Likes tea", "user_id": "a", "created_at": when, "metadata": None},
+        {"id": "2", "memory": "Likes tea", "user_id": "b", "categories": ["food"]},
+        {"id": "3", "memory": "Has no date", "created_at": "soon"},
+    ]
+    file = tmp_path / "mem0.json"
+    file.write_text(json.dumps({"count": 3, "results": rows}))
+    for expected in ((2, 0), (0, 2)):
+        result = cli.json("import", file, "--from", "mem0", status=1)
+        assert (result["created"], result["unchanged"]) == expected
+        assert [failure["path"] for failure in result["failed"]] == ["memory 3"]
+    listed = cli.json("graphql", "{ memories { nodes { markdown validFrom } } }")["data"]
+    assert listed["memories"]["nodes"][1] == {
+        "markdown": "a: Likes tea",
+        "validFrom": "2024-07-20T08:30:36.275141Z",
+    }
+    file.write_text('{"full_name": "x"}')
+    assert "get_all()" in cli("import", file, "--from", "mem0", status=1).stderr
