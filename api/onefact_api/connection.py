@@ -79,6 +79,20 @@ class Connection:
                 return
             after = page["pageInfo"]["endCursor"]
 
+    def subscribe(self, query: str, **variables: Any) -> Iterator[Any]:
+        """Each event's data, until the server ends the subscription."""
+        body, headers = _body(query, variables), {"Accept": "text/event-stream"}
+        with (
+            self.reaching(),
+            self.http.stream("POST", "/graphql", content=body, headers=headers, timeout=60) as sent,
+        ):
+            if not sent.is_success:
+                sent.read()
+                raise_errors(self.decoded(sent))
+            for line in sent.iter_lines():
+                if line.startswith("data: {"):
+                    yield data_of(json.loads(line.removeprefix("data: ")))
+
     def decoded(self, response: httpx.Response) -> dict[str, Any]:
         try:
             reply = response.json()

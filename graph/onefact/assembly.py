@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from onefact.access import rates
 from onefact.audit import setup as audit
 from onefact.budgets.holding import hold_budgets
 from onefact.entities import mentions
@@ -22,6 +23,7 @@ def assemble(
     """Extensions run in the order in which they are installed here."""
     service = Service(database, settings, clock)
     service.provide(Worklists, Worklists())
+    rates.install(service)
     privacy.install(service)
     expiry.install(service)
     service.extensions.steps.append(hold_budgets)

@@ -15,7 +15,7 @@ SAID = "Database backups are kept for 30 days."
 NOTES = {
     "backups.md": f"# Backups\n\n{SAID}\n",
     "faq.md": f"# Questions\n\nGood news. **{SAID}** Ask us.\n",
-    "limits.md": "# Limits\n\n| What | How long |\n|---|---|\n| Database backups kept | 30 days |\n",
+    "limits.md": "# Limits\n\n| What | Time |\n|---|---|\n| Database backups kept | 30 days |\n",
     "invoices.md": "# Invoices\n\nInvoices are due in 30 days.\n",
 }
 

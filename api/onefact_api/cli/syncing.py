@@ -22,10 +22,10 @@ _CONTENTS = """query($ids: [String!]!) {
 }"""
 _SYNC = """mutation(
     $folder: String!, $files: [FileContent!]!, $bases: [FileBase!]!, $gone: [String!]!,
-    $owner: String, $prune: Boolean!, $incomplete: Boolean!, $most: Int
+    $owner: String, $prune: Boolean!, $incomplete: Boolean!, $most: Int, $first: Boolean!
 ) { folderSync(
     folder: $folder, files: $files, bases: $bases, gone: $gone, owner: $owner, prune: $prune,
-    incomplete: $incomplete, mostRetired: $most
+    incomplete: $incomplete, mostRetired: $most, first: $first
 ) {
     imported { created updated retired renamedFrom failed { path message } }
     taken { path id version } conflicts userErrors { code message }
@@ -54,6 +54,7 @@ class Served:
         bases: Mapping[str, Base],
         gone: Sequence[str],
         *,
+        first: bool,
         last: bool,
         incomplete: bool,
         most_retired: int | None,
@@ -65,6 +66,7 @@ class Served:
             bases=[{"path": path, **base._asdict()} for path, base in bases.items()],
             gone=gone,
             owner=self.owner,
+            first=first,
             prune=last,
             incomplete=incomplete,
             most=most_retired,

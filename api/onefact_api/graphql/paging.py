@@ -45,12 +45,15 @@ def page(
 ) -> Page[T]:
     """`found` holds one more than `first` where more follow, unless `more` says so."""
     shown = found[:first]
-    end = json.dumps(list(position(shown[-1]))).encode() if shown else None
     info = PageInfo(
         has_next_page=more or len(found) > first,
-        end_cursor=base64.urlsafe_b64encode(end).decode() if end else None,
+        end_cursor=cursor(position(shown[-1])) if shown else None,
     )
     return Page(nodes=[node(entry) for entry in shown], page_info=info)
+
+
+def cursor(values: Sequence[Any]) -> str:
+    return base64.urlsafe_b64encode(json.dumps(list(values)).encode()).decode()
 
 
 def position(after: str | None, *types: type) -> tuple[Any, ...] | None:

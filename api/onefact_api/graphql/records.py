@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import strawberry
 
+from onefact.browser.links import browser_link
 from onefact.documents.reading import Reading, history, read
 from onefact.entities.mentions import mentioned_by
 from onefact.history.past import valid_until
@@ -17,6 +18,7 @@ from onefact.staleness import causes as doubt
 from onefact.staleness.causes import CauseKind
 from onefact.store.records import edges_from, pointing_at, versions
 from onefact_api.graphql.context import Info
+from onefact_api.graphql.cost import count_record
 from onefact_api.graphql.paging import After, First, Page, page, position, size
 
 C = TypeVar("C", bound=type)
@@ -34,6 +36,7 @@ def record_type(kind: Kind, description: str) -> Callable[[C], C]:
 
 
 def node(record: model.Record) -> "Record":
+    count_record()
     shown: Record = RECORD_TYPES[record.kind](record=record)
     return shown
 
@@ -127,6 +130,10 @@ class Record:
     )
     async def seen(self, info: Info) -> list[str]:
         return (await self._reading(info)).seen
+
+    @strawberry.field(description="Opens Neo4j Browser on its neighbourhood, if there is one.")
+    def browser_url(self, info: Info) -> str | None:
+        return browser_link(info.context.session, self.record)
 
     @strawberry.field(description="When the next version took over; null for the current one.")
     async def valid_until(self, info: Info) -> str | None:

@@ -3,23 +3,30 @@
 import importlib
 import logging
 import pkgutil
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from functools import cache
 from typing import Any
 
 import strawberry
 from graphql import GraphQLError
-from strawberry.extensions import MaxTokensLimiter, ParserCache, QueryDepthLimiter, ValidationCache
+from strawberry.extensions import ParserCache, ValidationCache
+from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.tools import create_type, merge_types
+from strawberry.types import ExecutionResult
 
 from onefact.model import limits
-from onefact.model.refusals import Refusal
+from onefact.model.refusals import Code, Refusal
+from onefact.privacy.secrets import secrets_in
 from onefact.service.session import Session
 from onefact_api.graphql import enums as enums
 from onefact_api.graphql import features
 from onefact_api.graphql.context import Context
+from onefact_api.graphql.cost import check_shape, yielded
 from onefact_api.graphql.mutations import mutations_of
 from onefact_api.graphql.records import RECORD_TYPES
 
+_ERRORS = 20
 _log = logging.getLogger(__name__)
 
 
@@ -45,8 +52,6 @@ def schema() -> strawberry.Schema:
         subscription=merge_types("Subscription", subscriptions) if subscriptions else None,
         types=RECORD_TYPES.values(),
         extensions=[
-            lambda: MaxTokensLimiter(limits.QUERY_TOKENS),
-            lambda: QueryDepthLimiter(limits.QUERY_DEPTH),
             lambda: ParserCache(maxsize=256),
             lambda: ValidationCache(maxsize=256),
         ],
@@ -60,13 +65,46 @@ async def execute(
     operation_name: str | None = None,
 ) -> dict[str, Any]:
     """The GraphQL reply, ready to be sent as JSON."""
-    result = await schema().execute(
+    counter = [0]
+    counting = yielded.set(counter)
+    try:
+        check_shape(query)
+        result = await schema().execute(
+            query, variables, Context(session), operation_name=operation_name
+        )
+        limits.check_size(counter[0], limits.RECORDS_PER_REPLY, "The reply", "records or more")
+    except Refusal as refusal:
+        return refused_reply(refusal)
+    except (InvalidOperationTypeError, CannotGetOperationTypeError):
+        message = "Send one query or mutation. A subscription needs: Accept: text/event-stream"
+        return refused_reply(Refusal(Code.INVALID, message))
+    finally:
+        yielded.reset(counting)
+    return _reply(result)
+
+
+async def subscribe(
+    session: Session, query: str, variables: dict[str, Any] | None, operation_name: str | None
+) -> AsyncGenerator[dict[str, Any], None]:
+    """Each event as a GraphQL reply."""
+    check_shape(query)
+    events = await schema().subscribe(
         query, variables, Context(session), operation_name=operation_name
     )
+    async with aclosing(events):
+        async for result in events:
+            yield _reply(result)
+
+
+def _reply(result: ExecutionResult) -> dict[str, Any]:
     reply: dict[str, Any] = {"data": result.data}
     if result.errors:
-        reply["errors"] = [formatted(error) for error in result.errors]
+        reply["errors"] = [formatted(error) for error in result.errors[:_ERRORS]]
     return reply
+
+
+def refused_reply(refusal: Refusal) -> dict[str, Any]:
+    return {"errors": [{"message": refusal.message, "extensions": refusal_details(refusal)}]}
 
 
 def formatted(error: GraphQLError) -> dict[str, Any]:
@@ -74,7 +112,9 @@ def formatted(error: GraphQLError) -> dict[str, Any]:
     if isinstance(cause, Refusal):
         return {**error.formatted, "extensions": refusal_details(cause)}
     if cause is None or isinstance(cause, GraphQLError) or error.path is None:
-        return {**error.formatted, "extensions": {"code": "INVALID"}}
+        # It quotes the values that did not fit their types.
+        hidden = {"message": "A value does not fit its type."} if secrets_in(error.message) else {}
+        return {**error.formatted, **hidden, "extensions": {"code": "INVALID"}}
     _log.error("A request failed.", exc_info=cause)
     message = "onefact failed on this request, and the server's log says why. Please report it."
     return {"message": message, "path": error.path, "extensions": {"code": "INTERNAL"}}

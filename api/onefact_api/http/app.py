@@ -3,21 +3,27 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.applications import Starlette
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from onefact.model.refusals import Code, Refusal
+from onefact.model.refusals import Refusal
 from onefact.service.service import Service
-from onefact_api.graphql.schema import execute, schema
+from onefact_api.graphql.schema import schema
 from onefact_api.http import backups
+from onefact_api.http.door import Door, Metrics
+from onefact_api.http.graphql import graphql
 from onefact_api.http.mcp import McpEndpoint
-from onefact_api.http.requests import json_body, refused, service_of, session_of
+from onefact_api.http.requests import refused, service_of
+from onefact_api.web import routes as web
 
 
 def create_app(service: Service) -> Starlette:
-    mcp = McpEndpoint()
+    mcp, metrics = McpEndpoint(), Metrics()
+    service.extensions.after_commit.append(lambda _, done: metrics.changes.inc(bool(done.change)))
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
@@ -25,26 +31,26 @@ def create_app(service: Service) -> Starlette:
         async with service.running(), mcp.manager.run():
             yield
 
+    async def measured(request: Request) -> Response:
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
     routes = [
         Route("/graphql", graphql, methods=["POST"]),
         Route("/mcp", mcp, methods=["POST"]),
         Route("/health", health),
         Route("/ready", ready),
+        Route("/metrics", measured),
         *backups.ROUTES,
+        *web.ROUTES,
     ]
-    app = Starlette(routes=routes, lifespan=lifespan, exception_handlers={Refusal: refused})
+    app = Starlette(
+        routes=routes,
+        lifespan=lifespan,
+        middleware=[Middleware(Door, service.settings, metrics)],
+        exception_handlers={Refusal: refused},
+    )
     app.state.service = service
     return app
-
-
-async def graphql(request: Request) -> Response:
-    session = await session_of(request)
-    match await json_body(request):
-        case {"query": str(query), **rest} if query.strip():
-            variables, operation = rest.get("variables"), rest.get("operationName")
-            if isinstance(variables, dict | None) and isinstance(operation, str | None):
-                return JSONResponse(await execute(session, query, variables, operation))
-    raise Refusal(Code.INVALID, 'Send {"query": "…"}, with `variables` as an object if need be.')
 
 
 async def health(request: Request) -> Response:

@@ -5,6 +5,7 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
+from starlette.datastructures import Headers
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import JSONResponse, Response
 
@@ -12,16 +13,20 @@ from onefact.model import limits
 from onefact.model.refusals import Code, Refusal
 from onefact.service.service import Service
 from onefact.service.session import Session
-from onefact_api.graphql.schema import refusal_details
+from onefact_api.graphql.schema import refused_reply
+from onefact_api.http import cookies
 
 _STATUS = {
     Code.UNAUTHENTICATED: 401,
     Code.FORBIDDEN: 403,
+    Code.NOT_OWNER: 403,
     Code.NOT_FOUND: 404,
     Code.CONFLICT: 409,
     Code.TOO_LARGE: 413,
+    Code.RATE_LIMITED: 429,
     Code.UNAVAILABLE: 503,
 }
+RETRY_AFTER = {"Retry-After": "1"}
 _ESCAPED_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -38,11 +43,15 @@ async def session_of(connection: HTTPConnection) -> Session:
         unquote(connection.headers.get(f"x-onefact-{n}", "")) for n in ("space", "owner")
     )
     secret = key.strip() if scheme.lower() == "bearer" else None
+    if secret is None and "x-onefact-form" in connection.headers:
+        secret = cookies.checked(connection, connection.headers["x-onefact-form"])
     return await service_of(connection).open(secret, space or None, owner or None)
 
 
 async def json_body(request: Request) -> Any:
     """Half of a surrogate pair cannot be stored, and becomes U+FFFD."""
+    if (length := request.headers.get("content-length", "")).isdecimal():
+        limits.check_size(int(length), limits.BODY_BYTES, "The request", "bytes")
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
@@ -64,9 +73,20 @@ def whole_characters(value: Any) -> Any:
     return value
 
 
+def is_stream(path: str, headers: Headers) -> bool:
+    return path == "/graphql" and headers.get("accept", "").startswith("text/event-stream")
+
+
+def status_of(refusal: Refusal) -> int:
+    return _STATUS.get(refusal.code, 400)
+
+
+def refusal_response(refusal: Refusal) -> Response:
+    status = status_of(refusal)
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: RETRY_AFTER, 503: RETRY_AFTER}.get(status)
+    return JSONResponse(refused_reply(refusal), status, headers)
+
+
 async def refused(request: Request, refusal: Exception) -> Response:
     assert isinstance(refusal, Refusal)
-    status = _STATUS.get(refusal.code, 400)
-    headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}.get(status)
-    error = {"message": refusal.message, "extensions": refusal_details(refusal)}
-    return JSONResponse({"errors": [error]}, status, headers)
+    return refusal_response(refusal)

@@ -19,12 +19,24 @@ from onefact.local.home import Home
 from onefact.local.neo4j import EmbeddedNeo4j
 from onefact.local.progress import Progress
 from onefact.model.times import stamp
+from onefact.service.service import Service
 from onefact.store.database import Database
 from onefact.store.migrate import migrate
 from onefact_api.http.app import create_app
+from onefact_api.http.logs import start_logging
 
 _WATCH_SECONDS = 1
 _log = logging.getLogger(__name__)
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, service: Service) -> None:
+        super().__init__(config)
+        self._service = service
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._service.stopping = True
+        await super().shutdown(sockets)
 
 
 def serve(
@@ -34,7 +46,7 @@ def serve(
     progress: Progress,
     announce: Callable[[str, str | None], None],
 ) -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    start_logging(os.environ.get("ONEFACT_LOG"))
     # Uvicorn raises the signal again once it has shut down, and our own clean-up must still run.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.ExitStack() as stack, contextlib.suppress(KeyboardInterrupt):
@@ -69,16 +81,23 @@ async def _run(
         await database.check()
         await migrate(database)
         settings = {"ONEFACT_BROWSER_URL": endpoint.browser_url} if endpoint.browser_url else {}
+        if embedded:
+            settings["ONEFACT_BROWSER_BOLT"] = endpoint.uri.replace("://", f"://{endpoint.user}@")
         settings |= {k: v for k, v in os.environ.items() if k.startswith("ONEFACT_") and v}
         service = assemble(database, settings)
         await register_local_key(database, home.local_key(), stamp(service.clock()))
         if embedded:
             service.extensions.workers.append(partial(_keep_running, embedded))
         config = uvicorn.Config(
-            create_app(service), log_config=None, access_log=False, timeout_graceful_shutdown=10
+            create_app(service),
+            log_config=None,
+            access_log=False,
+            timeout_graceful_shutdown=10,
+            timeout_keep_alive=65,
+            ws="none",
         )
         announce()
-        await uvicorn.Server(config).serve([listener])
+        await _Server(config, service).serve([listener])
 
 
 async def _keep_running(embedded: EmbeddedNeo4j) -> None:

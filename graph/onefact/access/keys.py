@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from onefact.model.actors import Role, Space, owner_name, space_name
 from onefact.model.refusals import Code, Refusal
+from onefact.model.times import parse_instant
 from onefact.store.database import Database, Row
 from onefact.store.mapping import to_space
 
@@ -38,28 +39,32 @@ class Key:
         return self.roles[space]
 
 
+def new_secret() -> str:
+    return f"onefact_{secrets.token_urlsafe(32)}"
+
+
 def key_hash(secret: str) -> str:
     # A key is 256 random bits, so a slow hash would add nothing.
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 async def authenticate(
-    database: Database, secret: str | None, space: str | None, now: str
+    database: Database, hashed: str | None, space: str | None, now: str
 ) -> tuple[Key, Space]:
-    rows = secret and await database.rows(
+    rows = hashed and await database.rows(
         "access.key_and_space",
-        hash=key_hash(secret),
+        hash=hashed,
         space=space_name(space) if space else None,
         default=DEFAULT_SPACE,
     )
-    if not rows or rows[0]["key"].get("expires_at", "~") <= now:
+    if not rows or rows[0]["expires_at"] <= now:
         raise Refusal(
             Code.UNAUTHENTICATED,
             "The key is missing, unknown or no longer valid. Set ONEFACT_KEY, or send it as "
             "`Authorization: Bearer KEY`. A curator makes one with: onefact key create",
         )
     row = rows[0]
-    key = replace(_to_key(row["key"]), confidential=tuple(row["confidential"]))
+    key = replace(to_key(row["key"]), confidential=tuple(row["confidential"]))
     return key, to_space(row["space"]) if row["space"] else Space(row["name"])
 
 
@@ -69,7 +74,12 @@ async def register_local_key(database: Database, secret: str, now: str) -> None:
 
 
 async def create_key(
-    database: Database, by: Key, owner: str, roles: Mapping[str, Role], now: str
+    database: Database,
+    by: Key,
+    owner: str,
+    roles: Mapping[str, Role],
+    now: str,
+    expires: str | None = None,
 ) -> str:
     """A new key, which cannot be shown again. Its maker must curate each of its spaces."""
     owner = owner_name(owner)
@@ -81,12 +91,13 @@ async def create_key(
             raise Refusal(Code.FORBIDDEN, f"Only a curator of {space!r} makes keys for it.")
     for space in granted if by.local else ():
         await database.write("access.create_space", space=space)
-    secret = f"onefact_{secrets.token_urlsafe(32)}"
+    secret = new_secret()
     properties = {
         "owner": owner,
         "spaces": list(granted),
         "roles": [role.value for role in granted.values()],
         "created_at": now,
+        "expires_at": expires and parse_instant(expires, "expires"),
     }
     await database.write("access.put_key", hash=key_hash(secret), properties=properties)
     return secret
@@ -97,6 +108,6 @@ async def spaces_of(database: Database, key: Key) -> list[str]:
     return [row["name"] for row in rows]
 
 
-def _to_key(node: Row) -> Key:
+def to_key(node: Row) -> Key:
     roles = zip(node.get("spaces", ()), map(Role, node.get("roles", ())), strict=True)
     return Key(node["hash"], node["owner"], dict(roles), node.get("local", False))

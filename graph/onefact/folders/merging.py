@@ -11,7 +11,7 @@ from onefact.folders.origins import origins
 from onefact.folders.renames import find_renames
 from onefact.model.merging import merge
 from onefact.model.records import Record
-from onefact.model.refusals import Refusal
+from onefact.model.refusals import Code, Refusal
 from onefact.service.commands import Results
 from onefact.service.write import Write
 from onefact.store.records import versions
@@ -24,6 +24,8 @@ _FEW_GONE = 5
 class FolderSync(FolderImport):
     bases: Mapping[str, Base] = field(default_factory=dict)
     """By path, for changed files and for those that are `gone`."""
+    first: bool = False
+    """The client remembers nothing, so what an import of this folder left says where it stood."""
     most_retired: int | None = None
     """Past so many, the files are more likely lost than deleted, and nothing is retired."""
 
@@ -36,7 +38,10 @@ class FolderSync(FolderImport):
     async def _drafts(self, write: Write) -> list[Draft]:
         known = await origins(write, self.folder, (f.path for f in self.files), whole=False)
         standing = {o.path: o.id for o in sorted(known, key=lambda origin: origin.holds_path)}
-        standing |= {o.file_path: o.id for o in known if o.folder == self.folder and o.file_path}
+        if self.first:
+            standing |= {
+                o.file_path: o.id for o in known if o.folder == self.folder and o.file_path
+            }
         stored = await load_documents(
             write, (*standing.values(), *(b.id for b in self.bases.values()))
         )
@@ -59,7 +64,9 @@ class FolderSync(FolderImport):
                 # Its document was retired, and another has the path now.
                 home, base = holder, None
             try:
-                home = None if home and home.record.id in drafts else home
+                if home and home.record.id in drafts:
+                    message = "Another file's document was renamed to this path. Sync again."
+                    raise Refusal(Code.CONFLICT, message)
                 draft = await self._merged(write, file, home, base, file.path in renames)
             except Refusal as refusal:
                 self.tally.failed[file.path] = refusal.message
@@ -106,11 +113,11 @@ class FolderSync(FolderImport):
     ) -> Record | None:
         """The version that the file was made from. A sync that was cut short left a later one."""
         details, known = record.details, base.version if base else 0
-        ours = details.get("folder") == self.folder
+        ours = (details.get("folder"), details.get("file_path")) == (self.folder, file.path)
         if ours and details["file_version"] > known:
             if details["file_hash"] == file.hash:
                 return replace(record, text=file.text.text, version=known)
-            known = known if base else details["file_version"]
+            known = details["file_version"] if self.first else known
         later = range(max(known, record.version - _REMEMBERED) + 1, record.version + 1)
         found = await versions(write, ((record.id, number) for number in (known, *later)))
         same = (found.get((record.id, number)) for number in reversed(later))

@@ -46,6 +46,7 @@ class Remote(Protocol):
         bases: Mapping[str, Base],
         gone: Sequence[str],
         *,
+        first: bool,
         last: bool,
         incomplete: bool,
         most_retired: int | None,
@@ -97,12 +98,14 @@ class Sync:
         gone = [path for path in known if self._is_gone(path)]
         if not (changed or gone):
             return
+        first = not known
         for files, last in batches(scan, sorted(changed, key=lambda path: path not in known)):
             named = (*(path for path, _ in files), *gone)
             taken = self._remote.send(
                 files,
                 {path: known[path].base for path in named if path in known},
                 gone,
+                first=first,
                 last=last,
                 incomplete=bool(result.failed),
                 most_retired=most_retired,

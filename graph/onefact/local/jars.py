@@ -49,18 +49,18 @@ def neo4j_jars() -> list[Jar]:
     return [Jar(sha256, int(size), *coordinate.split(":")) for sha256, size, coordinate in rows]
 
 
-def ensure_jars(jars: Sequence[Jar], cache: Path, progress: Progress) -> Path:
+def ensure_jars(jars: Sequence[Jar], cache: Path, progress: Progress, of: str = "neo4j") -> Path:
     """Return a folder that holds exactly these jars, fetching any that is missing or damaged."""
     # A folder for each list, since a whole folder goes on the class path.
     name = hashlib.sha256("".join(jar.sha256 for jar in jars).encode()).hexdigest()[:12]
-    lib = cache / f"neo4j-{name}"
+    lib = cache / f"{of}-{name}"
     with writing_in(cache, "ONEFACT_CACHE"):
         missing = _missing(jars, lib)
         if missing:
             lib.mkdir(parents=True, exist_ok=True)
             total = sum(jar.size for jar in jars)
             progress(_LABEL, total - sum(jar.size for jar in missing), total)
-            with FileLock(cache / "neo4j.lock"):
+            with FileLock(cache / f"{of}.lock"):
                 # Another process may have fetched them while we waited.
                 _fetch_all(_missing(missing, lib), lib, total, progress)
             progress(_LABEL, total, total)

@@ -3,6 +3,7 @@
 import secrets
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -11,6 +12,7 @@ from filelock import FileLock
 from onefact.local import ports
 from onefact.local.endpoint import Endpoint
 from onefact.local.files import keep_secret, read_line, write_private
+from onefact.local.graphiql import ensure_graphiql
 from onefact.local.home import Home, cache_dir
 from onefact.local.jars import ensure_jars, neo4j_jars
 from onefact.local.java import ensure_java
@@ -92,7 +94,12 @@ class EmbeddedNeo4j:
         password = self._password()
         cache = cache_dir()
         java = ensure_java(cache, self._progress)
+        first = not any(cache.glob("neo4j-*"))
         lib = ensure_jars(neo4j_jars(), cache, self._progress)
+        if first:
+            # While there is a network. Its page tries again, and says what is wrong.
+            with suppress(SetupError):
+                ensure_graphiql(cache)
         self._progress(_LABEL, 0, 1)
         jvm = [str(java), "-cp", str(lib / "*")]
         command = [

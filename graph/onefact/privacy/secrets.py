@@ -85,7 +85,9 @@ def patterns() -> list[tuple[str, re.Pattern[str]]]:
     for name in _DETECTORS:
         module = importlib.import_module(f"detect_secrets.plugins.{name}")
         for detector in vars(module).values():
-            if getattr(detector, "__module__", "") == module.__name__:
+            if getattr(detector, "__module__", "") == module.__name__ and hasattr(
+                detector, "denylist"
+            ):
                 found += ((detector.secret_type, pattern) for pattern in detector.denylist)
     return found
 

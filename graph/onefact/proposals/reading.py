@@ -1,5 +1,9 @@
 """What an owner sees of a proposal before deciding."""
 
+from dataclasses import replace
+
+from onefact.documents.lifecycle import RecordRetire
+from onefact.memories.revising import RecordRevise
 from onefact.model.records import Record
 from onefact.model.refusals import Refusal
 from onefact.proposals.proposing import ProposalAccept
@@ -26,3 +30,14 @@ async def effect_of(session: Session, proposal: Record, target: Record | None) -
     except Refusal:
         return None
     return preview.report if preview else None
+
+
+async def effect_of_edit(session: Session, record: Record, text: str | None) -> Report:
+    """What new text, or with None its retirement, would flag. Anyone may ask; nothing changes."""
+    ref = f"{record.id}@{record.version}"
+    edit = RecordRetire(ref=ref) if text is None else RecordRevise(ref=ref, text=text)
+    system = await session.service.open_as_system(session.space.name)
+    system.actor = replace(system.actor, owner=session.actor.owner)
+    preview = (await system.change(edit, dry_run=True)).preview
+    assert preview is not None
+    return preview.report

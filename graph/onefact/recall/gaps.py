@@ -42,9 +42,9 @@ async def with_gaps(
     owners = {owner.lower() for owner in filters.owners}
     found = await gaps_in(reader, periods) if wanted else []
     gaps = [gap for gap in found if not owners or gap.owner.lower() in owners][:_SHOWN]
+    others = [hit for hit in reply.hits if not (periods and hit.record.kind is Kind.GAP)]
     if not gaps:
-        return reply
-    others = [hit for hit in reply.hits if hit.record.id not in {gap.id for gap in gaps}]
+        return replace(reply, hits=tuple(others))
     score = others[0].score if others else 0.0
     hits = [Hit(g, g.text, False, "a gap in that time", score, _span(g).first) for g in gaps]
     # What is dated at another time does not answer a question about this one.

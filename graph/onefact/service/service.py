@@ -7,7 +7,8 @@ from contextlib import asynccontextmanager
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
-from onefact.access.keys import authenticate
+from onefact.access.keys import authenticate, key_hash
+from onefact.model import limits
 from onefact.model.actors import Actor, Role
 from onefact.model.refusals import Code, Refusal
 from onefact.model.times import Clock, stamp, system_clock
@@ -22,6 +23,10 @@ _RESTART_SECONDS = 2
 _log = logging.getLogger(__name__)
 
 
+class _Queue(asyncio.Lock):
+    length = 0
+
+
 class Service:
     def __init__(
         self, database: Database, settings: Mapping[str, str], clock: Clock = system_clock
@@ -31,8 +36,10 @@ class Service:
         """The `ONEFACT_…` variables. Each capability reads its own."""
         self.clock = clock
         self.extensions = Extensions()
+        self.stopping = False
+        """Set when the process shuts down, so that subscriptions end."""
         self._shared: dict[type, object] = {}
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[str, _Queue] = WeakValueDictionary()
 
     def provide(self, kind: type[T], value: T) -> None:
         """Shares something that lives as long as the process, such as a model or a cache."""
@@ -45,7 +52,15 @@ class Service:
         self, secret: str | None, space: str | None = None, owner: str | None = None
     ) -> Session:
         """A session for a key. A curator may name the owner to act as."""
-        key, found = await authenticate(self.database, secret, space, stamp(self.clock()))
+        return await self._open(secret and key_hash(secret), space, owner)
+
+    async def reopen(self, session: Session) -> Session:
+        """The same session as of now, if its key still holds."""
+        assert session.key is not None
+        return await self._open(session.key.hash, session.space.name, session.actor.owner)
+
+    async def _open(self, hashed: str | None, space: str | None, owner: str | None) -> Session:
+        key, found = await authenticate(self.database, hashed, space, stamp(self.clock()))
         actor = Actor(key.owner, key.role_in(found.name))
         session = Session(self, Actor(actor.acting_as(owner), actor.role), found, key)
         for hook in self.extensions.on_open:
@@ -59,9 +74,19 @@ class Service:
             raise Refusal(Code.NOT_FOUND, f"There is no space {space!r}.")
         return Session(self, SYSTEM, to_space(rows[0]["space"]), None)
 
-    def turn(self, space: str) -> asyncio.Lock:
+    @asynccontextmanager
+    async def turn(self, space: str) -> AsyncIterator[None]:
         """Writers of one space queue here, so that they do not each hold a connection."""
-        return self._turns.setdefault(space, asyncio.Lock())
+        queue = self._turns.setdefault(space, _Queue())
+        if queue.length >= limits.WRITERS_WAITING:
+            message = f"{queue.length} writes already wait in this space. Send it again shortly."
+            raise Refusal(Code.UNAVAILABLE, message)
+        queue.length += 1
+        try:
+            async with queue:
+                yield
+        finally:
+            queue.length -= 1
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

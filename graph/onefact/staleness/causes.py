@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import NamedTuple
 
 from onefact.model.excerpts import excerpt
 from onefact.model.kinds import Freshness
 from onefact.model.records import Edge, EdgeType, Record
+from onefact.model.times import stamp
 from onefact.store.database import Reader
 from onefact.store.mapping import to_record
 from onefact.store.records import edges_from, records_by_id, versions
@@ -129,3 +132,18 @@ async def doubt_counts(reader: Reader) -> tuple[int, int]:
     """How many records are stale, and how many suspect."""
     [row] = await reader.rows("staleness.counts")
     return row["stale"], row["suspect"]
+
+
+class Age(NamedTuple):
+    """How long one owner's stale records have waited."""
+
+    owner: str
+    stale: int
+    oldest: str
+    over_a_day: int
+    over_a_week: int
+
+
+async def ages(reader: Reader, now: datetime) -> list[Age]:
+    day, week = (stamp(now - timedelta(days=days)) for days in (1, 7))
+    return [Age(**row) for row in await reader.rows("staleness.ages", day=day, week=week)]

@@ -18,6 +18,7 @@ from onefact.store.records import records_by_id, versions
 _EDITS = 50
 _LONGEST_PATH = 50
 _CACHED = 8
+_NEAREST = 1_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,8 @@ class Report:
     """One page, in the order to work through."""
     more: bool
     findings: list[ShownFinding]
+    nearest: int | None = None
+    """Where only the nearest records were ordered: how many."""
 
     def cut_to(self, first: int) -> "Report":
         return replace(self, items=self.items[:first], more=self.more or len(self.items) > first)
@@ -87,6 +90,8 @@ class Page:
     first: int = 50
     after: tuple[int, str, str] | None = None
     owner: str | None = None
+    quick: bool = False
+    """Of a very large report, order only the nearest records. The totals still count all."""
 
 
 async def changes_after(reader: Reader, number: int, first: int) -> list[Change]:
@@ -109,13 +114,16 @@ async def report_of_change(
     roots = await reader.rows("staleness.roots", change=change_id(number))
     changed = [root for root in roots if not root["flagged"]]
 
+    large = page.quick and await _large(reader, "reached_totals", change=change_id(number))
+
     async def build() -> Worklist:
-        [row] = await reader.rows("staleness.reached", change=change_id(number))
+        query = "staleness.reached_nearest" if large else "staleness.reached"
+        [row] = await reader.rows(query, change=change_id(number), owner=page.owner, limit=_NEAREST)
         flagged = {root["id"] for root in roots if root["flagged"]}
         nodes = map(Node._make, row["nodes"])
         return await asyncio.to_thread(Worklist, nodes, {root["id"] for root in changed}, flagged)
 
-    worklist = await _remembered(reader, cache, number, build)
+    worklist = await _remembered(reader, None if large else cache, number, build)
     inner = [root for root in changed if not root["outer"]]
     pairs = [(r["id"], r[side]) for r in inner[:_EDITS] for side in ("before", "after")]
     texts = await versions(reader, pairs)
@@ -127,11 +135,16 @@ async def report_of_change(
     items, more = await items_of(reader, worklist, _listed(worklist), page)
     findings = await findings_of_change(reader, number)
     more_edits = len(inner) - len(edits)
-    return Report(change, edits, more_edits, *_totals(worklist), items, more, findings)
+    totals, nearest = large or _totals(worklist), _NEAREST if large else None
+    return Report(change, edits, more_edits, *totals, items, more, findings, nearest)
 
 
 async def open_report(reader: Reader, page: Page, cache: Worklists | None = None) -> Report:
-    worklist = await doubtful(reader, cache)
+    if large := page.quick and await _large(reader, "doubtful_totals"):
+        [row] = await reader.rows("staleness.doubtful_nearest", owner=page.owner, limit=_NEAREST)
+        worklist = of_doubtful([Node._make(node) for node in row["nodes"]])
+    else:
+        worklist = await doubtful(reader, cache)
     items, more = await items_of(reader, worklist, _listed(worklist), page)
     edits = {
         (cause.source.id, cause.pinned.version): Edit(cause.pinned, cause.source)
@@ -140,7 +153,8 @@ async def open_report(reader: Reader, page: Page, cache: Worklists | None = None
         if cause.source and cause.pinned and cause.kind is not CauseKind.COPY_DIFFERS
     }
     shown = list(edits.values())[:_EDITS]
-    return Report(None, shown, len(edits) - len(shown), *_totals(worklist), items, more, [])
+    totals, nearest = large or _totals(worklist), _NEAREST if large else None
+    return Report(None, shown, len(edits) - len(shown), *totals, items, more, [], nearest)
 
 
 async def doubts(
@@ -191,6 +205,14 @@ async def _remembered(
     if not (cache and rows):
         return await build()
     return await cache.get((rows[0]["space"]["epoch"], rows[0]["space"]["change"], change), build)
+
+
+async def _large(reader: Reader, query: str, **parameters: str) -> tuple[list[Load], int] | None:
+    """The totals, counted in the database, if there are too many records to order at once."""
+    rows = await reader.rows(f"staleness.{query}", **parameters)
+    loads = [Load(row["owner"], row["stale"], row["suspect"], row["settled"]) for row in rows]
+    many = sum(load.stale + load.suspect + load.settled for load in loads) > 2 * _NEAREST
+    return (loads, sum(row["containers"] for row in rows)) if many else None
 
 
 def _listed(worklist: Worklist) -> list[Entry]:

@@ -7,9 +7,17 @@ from onefact.model.excerpts import excerpt
 from onefact.model.kinds import Freshness
 from onefact.model.records import Record
 from onefact.staleness.report import Edit, Item, Load, Report
+from onefact.staleness.report_graph import Box, report_tree
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|#&~!$@]")
 _DIFF_LINES = 40
+_STYLES = {
+    "changed": "stroke:#2563eb,stroke-width:2px",
+    "stale": "stroke:#dc2626,stroke-width:3px",
+    "suspect": "stroke:#d97706,stroke-dasharray:5 3",
+    "fresh": "stroke:#16a34a",
+    "group": "stroke-dasharray:2 2",
+}
 
 
 def escaped(text: str) -> str:
@@ -44,15 +52,31 @@ def report_markdown(report: Report) -> str:
     if report.more_edits:
         blocks.append(f"And {report.more_edits:,} more edits.")
     blocks.append(summary(report))
+    if roots := report_tree(report):
+        blocks.append(fenced(mermaid(roots), "mermaid"))
     for load in report.owners:
         if items := [item for item in report.items if item.record.owner == load.owner]:
             blocks += [f"### {escaped(load.owner)}: {_load(load)}", "\n".join(map(_item, items))]
-    if report.more:
+    if report.more or report.nearest:
         blocks.append("More follow. `onefact stale --all` lists every one.")
     if report.findings:
         lines = (f"- {f.finding.kind}: {escaped(f.message)}" for f in report.findings)
         blocks += ["### Findings", "\n".join(lines)]
     return "\n\n".join(blocks) + "\n"
+
+
+def mermaid(roots: list[Box]) -> str:
+    boxes = [box for root in roots for box in root.walk()]
+    names = {id(box): f"n{number}" for number, box in enumerate(boxes)}
+    lines = ["flowchart LR"]
+    for box in boxes:
+        # Every sign becomes an entity, so that no text can end its label.
+        title = re.sub(r"[^\w ,./-]|_", lambda sign: f"#{ord(sign[0])};", box.title)
+        state = f"<br>{box.state.lower()}" if box.record else ""
+        lines.append(f'  {names[id(box)]}["{title}{state}"]:::{box.state.lower()}')
+        lines += (f"  {names[id(box)]} --> {names[id(child)]}" for child in box.children)
+    used = {box.state.lower() for box in boxes}
+    return "\n".join([*lines, *(f"  classDef {n} {s}" for n, s in _STYLES.items() if n in used)])
 
 
 def summary(report: Report) -> str:

@@ -1,9 +1,12 @@
 """The demonstration."""
 
+import json
 import shlex
 import shutil
 import sys
+from contextlib import closing
 from pathlib import Path
+from string import Template
 from typing import Any
 
 import onefact
@@ -12,6 +15,7 @@ from onefact.model.refusals import Code, Refusal
 from onefact_api.cli import views
 from onefact_api.cli.call import Call, command
 from onefact_api.cli.importing import import_folder
+from onefact_api.connection import connect
 
 _FACT = "ops/backups#^keep"
 _BEFORE, _AFTER = "Backups are kept for 30 days.", "Backups are kept for 14 days."
@@ -40,6 +44,7 @@ def demo(call: Call) -> None:
     _require_unused(call)
     with call.progress() as progress:
         imported = import_folder(server, scan(example_brain()), progress)
+    _tell_story(call)
     documents = imported.created + imported.updated + imported.unchanged
     call.say(
         f"The example brain is in the space {call.space}: {documents} documents, three owners."
@@ -53,6 +58,19 @@ def demo(call: Call) -> None:
         lambda: views.show_report(call, report),
     )
     _where_next(call, report, browser)
+
+
+def _tell_story(call: Call) -> None:
+    """Adds what is not a document. Each change has a request id, so a second demo adds nothing."""
+    import yaml
+
+    story = yaml.safe_load((example_brain().parent / "story.yaml").read_text(encoding="utf-8"))
+    named: dict[str, str] = {}
+    for number, change in enumerate(story):
+        steps = json.loads(Template(json.dumps(change["steps"])).substitute(named))
+        with closing(connect(call.space, change["owner"])) as owner:
+            done = owner.change(*steps, reason=change.get("reason"), requestId=f"demo-{number}")
+        named[change.get("name", "")] = done["ids"][0]
 
 
 def _require_unused(call: Call) -> None:
@@ -81,8 +99,9 @@ def _where_next(call: Call, report: dict[str, Any], browser: str | None) -> None
     steps = {
         "Settle the first one": call.hint(f"confirm {shlex.quote(first)}"),
         "See what is open": call.hint("report"),
+        "Review it on a page": call.hint("open"),
         "Your own notes": "onefact import ~/notes",
-        "The graph": browser,
+        "The graph": browser and call.hint(f"browse {shlex.quote(_FACT)}"),
         "Stop": "onefact down",
     }
     call.say("\n", ("Next", "bold"))

@@ -17,6 +17,9 @@ _STALE = f"""query($all: Boolean!, $owner: String, $after: String) {{
 _REPORT = """query($change: Int, $owner: String, $first: Int!, $after: String) {
     report(change: $change, owner: $owner, first: $first, after: $after) { %s }
 }"""
+_PAGE_OF_REPORT = """query($change: Int, $owner: String, $first: Int!) {
+    reportPage(change: $change, owner: $owner, first: $first)
+}"""
 _DOUBT = """query($refs: [String!]!) { records(refs: $refs) {
     id ref version
     staleParts {
@@ -63,7 +66,7 @@ def stale(call: Call, everything: bool, owner: str | None) -> None:
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", "markdown", "json"]),
+    type=click.Choice(["text", "markdown", "html", "json"]),
     default="text",
     show_default=True,
 )
@@ -81,9 +84,13 @@ def report(call: Call, change: int | None, form: str, owner: str | None, limit: 
     \b
     onefact report
     onefact report 12 --format markdown
+    onefact report --format html > report.html
     """
     call.as_json |= form == "json"
     chosen: dict[str, Any] = {"change": change, "owner": owner, "first": limit}
+    if form == "html" and not call.as_json:
+        click.echo(call.server.query(_PAGE_OF_REPORT, **chosen)["reportPage"].encode(), nl=False)
+        return
     if form == "markdown" and not call.as_json:
         text = call.server.query(_REPORT % "markdown", **chosen)["report"]["markdown"]
         click.echo(text.encode(), nl=False)

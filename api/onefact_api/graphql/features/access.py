@@ -1,7 +1,11 @@
 """The caller, the space and keys."""
 
+from collections.abc import Awaitable
+from typing import Annotated
+
 import strawberry
 
+from onefact.access import managing, sign_in
 from onefact.access.keys import create_key, spaces_of
 from onefact.documents.reading import document_count
 from onefact.findings.showing import finding_counts
@@ -70,8 +74,39 @@ class KeyCreatePayload:
     user_errors: list[UserError] = strawberry.field(description="Empty if it was made.")
 
 
+@strawberry.type(description="The result of changing a key.")
+class KeyPayload:
+    user_errors: list[UserError] = strawberry.field(description="Empty if it was changed.")
+
+
+@strawberry.type(description="A key that has a role in this space.")
+class Key:
+    id: strawberry.ID = strawberry.field(description="Names it. It opens nothing.")
+    owner: str = strawberry.field(description="Whom it speaks for.")
+    role: Role = strawberry.field(description="Its role here.")
+    created_at: str = strawberry.field(description="ISO 8601.")
+    expires_at: str | None = strawberry.field(description="When it stops working, if ever.")
+
+
+Expires = Annotated[str | None, strawberry.argument(description="ISO 8601. Null means never.")]
+
+
 @strawberry.type
 class Query:
+    @strawberry.field(description="For curators: the keys of this space.")
+    async def keys(self, info: Info) -> list[Key]:
+        session = info.context.session
+        return [
+            Key(
+                id=strawberry.ID(listed.id),
+                owner=listed.key.owner,
+                role=listed.key.roles[session.space.name],
+                created_at=listed.created_at,
+                expires_at=listed.expires_at,
+            )
+            for listed in await managing.list_keys(session)
+        ]
+
     @strawberry.field(description="Whom the key speaks for.")
     def viewer(self, info: Info) -> Viewer:
         actor = info.context.session.actor
@@ -92,13 +127,37 @@ class Query:
 @strawberry.type
 class Mutation:
     @strawberry.mutation(description="For curators: make a key for one owner.")
-    async def key_create(self, info: Info, owner: str, grants: list[Grant]) -> KeyCreatePayload:
+    async def key_create(
+        self, info: Info, owner: str, grants: list[Grant], expires: Expires = None
+    ) -> KeyCreatePayload:
         session = info.context.session
         assert session.key is not None
         roles = {grant.space: grant.role for grant in grants}
         now = stamp(session.service.clock())
         try:
-            key = await create_key(session.service.database, session.key, owner, roles, now)
+            key = await create_key(
+                session.service.database, session.key, owner, roles, now, expires
+            )
         except Refusal as refusal:
             return KeyCreatePayload(key=None, user_errors=[UserError.of(refusal)])
         return KeyCreatePayload(key=key, user_errors=[])
+
+    @strawberry.mutation(description="For curators: take a key's role in this space, at once.")
+    async def key_revoke(self, info: Info, id: strawberry.ID) -> KeyPayload:
+        return await _done(managing.revoke_key(info.context.session, id))
+
+    @strawberry.mutation(description="For curators: set when a key stops working.")
+    async def key_expire(self, info: Info, id: strawberry.ID, at: Expires = None) -> KeyPayload:
+        return await _done(managing.expire_key(info.context.session, id, at))
+
+    @strawberry.mutation(description="A token for `/sign-in?token=`. It works once, for 5 minutes.")
+    async def sign_in_begin(self, info: Info) -> str:
+        return await sign_in.begin(info.context.session)
+
+
+async def _done(work: Awaitable[None]) -> KeyPayload:
+    try:
+        await work
+    except Refusal as refusal:
+        return KeyPayload(user_errors=[UserError.of(refusal)])
+    return KeyPayload(user_errors=[])

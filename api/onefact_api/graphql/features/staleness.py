@@ -1,23 +1,82 @@
 """What is in doubt, and why."""
 
+from collections.abc import AsyncGenerator
+from dataclasses import replace
 from typing import Annotated
 
 import strawberry
 
 from onefact.findings.showing import open_findings
 from onefact.model.findings import FindingKind
+from onefact.naming.finding import find
+from onefact.proposals.reading import effect_of_edit
 from onefact.staleness.confirming import RecordConfirm
-from onefact.staleness.report import Worklists, doubts
+from onefact.staleness.feed import cursor_of, newly_stale
+from onefact.staleness.report import Worklists, changes_after, doubts
 from onefact_api.graphql.context import Info
 from onefact_api.graphql.findings import Finding
 from onefact_api.graphql.paging import After, First, Page, page, position, size
-from onefact_api.graphql.reports import Report, ReportItem, item_page, report, wanted
+from onefact_api.graphql.records import Record, node
+from onefact_api.graphql.reports import Change, Report, ReportItem, item_page, report, wanted
+from onefact_api.web.rendering import report_file
 
 COMMANDS = [RecordConfirm]
 
 
+@strawberry.type(description="A record that has turned stale.")
+class StaleEvent:
+    cursor: str = strawberry.field(description="Send it as `after` to go on from here.")
+    change: int = strawberry.field(description="The change that made it stale.")
+    record: Record = strawberry.field(description="As it is now.")
+
+
+@strawberry.type
+class Subscription:
+    @strawberry.subscription(description="Each record as it turns stale, unless settled since.")
+    async def stale_records(
+        self,
+        info: Info,
+        owner: str | None = None,
+        after: Annotated[
+            str | None, strawberry.argument(description="A cursor, or a change; else from now on.")
+        ] = None,
+    ) -> AsyncGenerator[StaleEvent, None]:
+        async for record in newly_stale(info.context.session, owner, after):
+            change = record.details["stale_change"]
+            yield StaleEvent(cursor=cursor_of(record), change=change, record=node(record))
+
+
 @strawberry.type
 class Query:
+    @strawberry.field(description="The changes after a number, in order.")
+    async def changes(
+        self,
+        info: Info,
+        since: Annotated[int, strawberry.argument(description="The last one seen.")] = 0,
+        first: First = 50,
+        after: After = None,
+    ) -> Page[Change]:
+        [number] = position(after, int) or [since]
+        found = await changes_after(info.context.session, number, size(first) + 1)
+        return page(found, first, lambda change: [change.number], Change.of)
+
+    @strawberry.field(description="What new text for a record would flag. Nothing changes.")
+    async def effect(
+        self,
+        info: Info,
+        ref: str,
+        text: Annotated[str | None, strawberry.argument(description="Null retires it.")] = None,
+    ) -> Report:
+        session = info.context.session
+        return Report(report=await effect_of_edit(session, await find(session, ref), text))
+
+    @strawberry.field(description="A propagation report as one self-contained page.")
+    async def report_page(
+        self, info: Info, change: int | None = None, owner: str | None = None, first: First = 200
+    ) -> str:
+        made = await report(info, change, replace(wanted(first, None, owner), quick=True))
+        return report_file(info.context.session, made.report)
+
     @strawberry.field(description="The stale records, sources before what rests on them.")
     async def stale(
         self,

@@ -113,9 +113,6 @@ RETURN count(*) AS deleted
 // Its keys lose their role, or they would open a later space of the same name.
 CALL () {
   MATCH (k:Key) WHERE $space IN k.spaces
-  WITH k, [i IN range(0, size(k.spaces) - 1) WHERE k.spaces[i] <> $space] AS kept
-  WITH k, [i IN kept | k.spaces[i]] AS spaces, [i IN kept | k.roles[i]] AS roles
-  SET k.spaces = spaces, k.roles = roles
-  WITH k WHERE size(k.spaces) = 0 DELETE k
+  <<lose_role>>
 }
 MATCH (s:Space {name: $space}) DETACH DELETE s

@@ -21,19 +21,20 @@ WHERE n.valid_from IS NOT NULL AND NOT n:Retired AND ($owner IS NULL OR n.owner 
 RETURN <<record>> AS record ORDER BY n.valid_from DESC, n.id DESC LIMIT $limit
 
 // name: news
-// The documents and rules that others wrote in the latest changes after one, the latest first.
+// The documents and rules that others wrote in the latest changes after one: edits first.
 MATCH (c:Stored) WHERE c.uid > $space + '/' + $after AND c.uid < $space + '/change;'
 WITH c ORDER BY c.uid DESC LIMIT $changes
 WITH c WHERE c.author <> $owner
 UNWIND [id IN c.touched[..$limit] WHERE left(id, 1) IN ['d', 'b', 'l', 'u']] AS id
-WITH id, max(c.number) AS number ORDER BY number DESC, id LIMIT $limit
+WITH id, max(c.number) AS number
 MATCH (n:Stored {uid: $space + '/' + id}) WHERE n.change > $number
+WITH id, number, n ORDER BY n.version = 1, number DESC, n.ref LIMIT $limit
 RETURN <<record>> AS record, COLLECT {
   MATCH (:Stored {uid: $space + '/change:' + right('000000000000' + toString(number), 12)})
     <-[e:CHANGED_IN]-(f:Fact {document: id}) WHERE NOT f:Retired AND e.after IS NOT NULL
   RETURN f.text LIMIT 1
 }[0] AS fact
-ORDER BY number DESC, n.ref
+ORDER BY n.version = 1, number DESC, n.ref
 
 // name: repeated
 // Evidence that occurred in two runs, or has a near twin in another, and is behind no belief.

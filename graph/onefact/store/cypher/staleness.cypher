@@ -163,12 +163,15 @@ head(
   [(n)-[:DERIVED_FROM|COPY_OF|GOVERNED_BY]->(s) | s.id], [(n)-[:CONTAINS]->(s) | s.id]
 ]
 
-// name: doubtful
+// fragment: in_doubt
 CALL () {
   MATCH (n:Stale {space: $space}) RETURN n
   UNION ALL
   MATCH (n:Suspect) WHERE n.space = $space RETURN n
 }
+
+// name: doubtful
+<<in_doubt>>
 RETURN collect(<<graph_node>>) AS nodes
 
 // name: reached
@@ -282,3 +285,57 @@ MATCH (n:Stored {uid: $space + '/' + pair[0]})
 MATCH (mentioning:Stored {uid: $space + '/' + pair[1]})
 MATCH <<new_mention>>
 REMOVE mention.unconfirmed
+
+// fragment: totals
+// Of the records `n`, by owner. A section or document with no source of its own is a container.
+WITH n.owner AS owner, n:Stale AS stale, n:Suspect AS suspect,
+  (n:Section OR n:Document) AND NOT n:Stale
+    AND NOT EXISTS { (n)-[:DERIVED_FROM|GOVERNED_BY]->() } AS container
+WITH owner, stale, suspect, container, count(*) AS records
+WITH owner, sum(CASE WHEN stale THEN records ELSE 0 END) AS stale,
+  sum(CASE WHEN suspect AND NOT container THEN records ELSE 0 END) AS suspect,
+  sum(CASE WHEN NOT (stale OR suspect OR container) THEN records ELSE 0 END) AS settled,
+  sum(CASE WHEN suspect AND container THEN records ELSE 0 END) AS containers
+RETURN owner, stale, suspect, settled, containers ORDER BY stale DESC, owner
+
+// name: reached_totals
+MATCH (c:Stored {uid: $space + '/' + $change})<-[:CHANGED_IN|<<depends>>*]-(n)
+WITH DISTINCT c, n WHERE n.created_change <= c.number AND (n.change <> c.number OR n:Stale)
+<<totals>>
+
+// name: reached_nearest
+// The walk is breadth first, so these are the nearest: of all, and of one owner.
+MATCH (c:Stored {uid: $space + '/' + $change})
+CALL (c) {
+  MATCH (c)<-[:CHANGED_IN|<<depends>>*]-(n)
+  WITH DISTINCT n WHERE n.created_change <= c.number RETURN n LIMIT $limit
+  UNION
+  WITH c WHERE $owner IS NOT NULL
+  MATCH (c)<-[:CHANGED_IN|<<depends>>*]-(n)
+  WITH DISTINCT n WHERE n.created_change <= c.number AND n.owner = $owner RETURN n LIMIT $limit
+}
+RETURN collect(<<graph_node>>) AS nodes
+
+// name: doubtful_totals
+<<in_doubt>>
+<<totals>>
+
+// name: doubtful_nearest
+// The stale records that have waited longest.
+MATCH (n:Stale {space: $space}) WHERE $owner IS NULL OR n.owner = $owner
+WITH n ORDER BY n.stale_change, n.id LIMIT $limit
+RETURN collect(<<graph_node>>) AS nodes
+
+// name: newly_stale
+// In the order in which they turned stale: after one, and up to a change.
+MATCH (n:Stale {space: $space})
+WHERE n.stale_change >= $change AND n.stale_change <= $last
+  AND (n.stale_change > $change OR n.id > $id) AND ($owner IS NULL OR n.owner = $owner)
+RETURN <<record>> AS record ORDER BY n.stale_change, n.id LIMIT $limit
+
+// name: ages
+MATCH (n:Stale {space: $space})
+RETURN n.owner AS owner, count(*) AS stale, min(n.stale_since) AS oldest,
+  count(CASE WHEN n.stale_since <= $day THEN 1 END) AS over_a_day,
+  count(CASE WHEN n.stale_since <= $week THEN 1 END) AS over_a_week
+ORDER BY stale DESC, owner

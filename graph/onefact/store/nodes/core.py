@@ -35,6 +35,10 @@ class Space(StructuredNode):
 
 
 class Key(StructuredNode):
+    __indexes__ = (("parent",),)
+
+    parent = StringProperty(help_text="For a sign-in: the hash of the key whose rights it has.")
+    once = BooleanProperty(help_text="A sign-in link that has not been used.")
     hash = StringProperty(unique_index=True, required=True)
     owner = StringProperty(required=True)
     spaces = ArrayProperty(StringProperty())
@@ -87,7 +91,7 @@ class Record(Stored):
 
 
 class Stale(Record):
-    __indexes__ = (("space",),)
+    __indexes__ = (("space",), ("space", "stale_change"))
 
 
 class Suspect(Record):
