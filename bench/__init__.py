@@ -1,0 +1,1 @@
+"""Measurements. Each prints a table of docs/figures.md."""

@@ -174,8 +174,9 @@ class Server:
         }
         self.log = self.home.folder() / "test.log"
 
-    def start(self):
-        command = [sys.executable, "-m", "onefact_api.cli", "serve", "--port", "0"]
+    def start(self, same_port=False):
+        port = self.url.rpartition(":")[2] if same_port else "0"
+        command = [sys.executable, "-m", "onefact_api.cli", "serve", "--port", port]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
         while not ((url := Daemon(self.home).running()) and is_ready(url)):
@@ -201,6 +202,7 @@ class Server:
 
 class Cli:
     def __init__(self, server, space):
+        self.server = server
         self.env = {"ONEFACT_URL": server.url, "ONEFACT_KEY": server.key, "ONEFACT_SPACE": space}
 
     def __call__(self, *arguments, status=0, input=None, **env):

@@ -1,4 +1,4 @@
-"""python -m bench.retrieval: prints the tables of docs/figures/search.md."""
+"""python -m bench.retrieval: prints the tables of docs/figures.md."""
 
 import argparse
 import asyncio
@@ -12,6 +12,7 @@ from bench.retrieval import metrics, sets
 from bench.retrieval.baselines import Bm25, Cosine
 from bench.retrieval.metrics import Answer
 from bench.retrieval.served import Served
+from bench.rig import own_home
 from onefact.local.home import cache_dir
 from onefact.recall.models import loading
 from onefact.recall.models.engines import Task
@@ -33,6 +34,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, help="ask only every nth question")
     parser.add_argument("--prefix", default="bench", help="of the spaces that it makes")
     options = parser.parse_args()
+    own_home("retrieval")
 
     kept: Answers = defaultdict(list)
     lost: Answers = defaultdict(list)

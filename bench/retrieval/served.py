@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from bench.retrieval.metrics import Answer, distinct
 from bench.retrieval.sets import Group, Query
+from bench.rig import quiet
 from onefact.folders.scanning import scan
 from onefact.local.home import Home
 from onefact_api.cli.importing import import_folder
@@ -71,8 +72,8 @@ class Served:
             file.write_text(text, encoding="utf-8")
             if parent == without:
                 file.unlink()
-        result = import_folder(self.server, scan(self._root), _quiet, prune=True, overwrite=True)
-        if problem := result.failed or wait_for_vectors(self.server, _quiet):
+        result = import_folder(self.server, scan(self._root), quiet, prune=True, overwrite=True)
+        if problem := result.failed or wait_for_vectors(self.server, quiet):
             raise SystemExit(f"{self.group.name} was not loaded: {problem}")
 
     def _as_files(self) -> dict[str, tuple[str, str]]:
@@ -93,7 +94,3 @@ class Served:
                 blocks.append(f"{' '.join(item.said.split())} ^i{place}")
             files[parent] = (f"d{number}.md", "\n\n".join(blocks) + "\n")
         return files
-
-
-def _quiet(label: str, done: int, total: int) -> None:
-    pass

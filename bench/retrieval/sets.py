@@ -1,10 +1,9 @@
 """The public question sets, as their README describes them."""
 
 import json
-import os
-import sys
 from dataclasses import dataclass
-from pathlib import Path
+
+from bench.rig import shared_data
 
 NAMES = ("locomo", "xquad-de", "xquad-en", "xquad-de-en", "aws-docs")
 _TUNING_CONVERSATIONS = ("conv-26", "conv-30", "conv-41")
@@ -76,9 +75,5 @@ def load(name: str, every: int = 1) -> list[Group]:
 
 
 def _rows(name: str, part: str) -> list[dict]:
-    shared = Path(os.environ.get("ONEFACT_SHARED") or Path(__file__).parents[3] / "shared")
-    file = shared / "data" / "retrieval" / name / f"{part}.jsonl"
-    if not file.is_file():
-        sys.exit(f"{file} is missing. Set ONEFACT_SHARED to the folder that holds data/retrieval.")
-    with file.open(encoding="utf-8") as lines:
+    with shared_data("retrieval", name, f"{part}.jsonl").open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]

@@ -10,6 +10,8 @@ from onefact.findings.showing import open_findings
 from onefact.memories.storing import MemoryStore
 from onefact.model.refusals import Code
 from onefact.proposals.proposing import ProposalAccept
+from onefact.recall.request import Request
+from onefact.recall.search import search
 
 SAID = "Database backups are kept for 30 days."
 NOTES = {
@@ -134,3 +136,10 @@ async def test_a_memory_against_a_fact_suggests_the_contradiction(ops, support):
     assert await ops.doubts() == {}
     await mend(support, Mend.CONTRADICT)
     assert (list(await ops.doubts()), await paths(ops)) == (["backups#^keep"], [])
+
+
+async def test_a_hit_that_was_left_behind_says_what_holds_now(changed, curator):
+    reply = await search(await curator.session(), Request("database backups kept", limit=5))
+    disputed = {hit.record.path: hit.disputed for hit in reply.hits}
+    assert "now says “Database backups are kept for 14 days.”" in disputed["faq.md"]
+    assert disputed["backups.md"] is None and "! DISPUTED" in reply.text

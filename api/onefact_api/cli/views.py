@@ -5,7 +5,6 @@ from typing import Any
 from rich.padding import Padding
 from rich.text import Text
 
-from onefact.model.excerpts import excerpt
 from onefact_api.cli.call import Call, styled
 
 _MARKS = {
@@ -14,7 +13,7 @@ _MARKS = {
     "FRESH": ("✓ fresh  ", "green"),
 }
 
-ITEM = "record { id ref path freshness owner markdown } via { ref } skipped"
+ITEM = "record { id ref path freshness owner excerpt } via { ref } skipped"
 REPORT = f"""
     change {{ number at author reason }}
     edits {{ record {{ id ref path version retired }} diff {{ words {{ edit text }} }} }}
@@ -57,7 +56,7 @@ def indented(call: Call, text: Text, by: int) -> None:
 def show_item(call: Call, item: dict[str, Any], lead: str = "  ") -> None:
     record = item["record"]
     call.say(lead, mark(record["freshness"]), " ", name(record))
-    indented(call, styled(excerpt(record["markdown"])), len(lead) + 10)
+    indented(call, styled(record["excerpt"]), len(lead) + 10)
     steps = [step["ref"] for step in item["via"]]
     if item["skipped"]:
         steps.insert(1, f"({item['skipped']:,} more)")

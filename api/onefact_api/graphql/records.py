@@ -8,7 +8,9 @@ import strawberry
 from onefact.browser.links import browser_link
 from onefact.documents.reading import Reading, history, read
 from onefact.entities.mentions import mentioned_by
+from onefact.findings.disputes import disputes_of
 from onefact.history.past import valid_until
+from onefact.markdown.gists import gist
 from onefact.memories import contradictions as against
 from onefact.model import records as model
 from onefact.model.diffs import Edit, line_diff, word_diff
@@ -130,6 +132,14 @@ class Record:
     )
     async def seen(self, info: Info) -> list[str]:
         return (await self._reading(info)).seen
+
+    @strawberry.field(description="Its first words, on one line and without markup.")
+    def excerpt(self) -> str:
+        return gist(self.record)
+
+    @strawberry.field(description="Open findings which say that a statement in it may be wrong.")
+    async def disputes(self, info: Info) -> list[str]:
+        return [each.message for each in await info.context.load(disputes_of, self.record.id) or ()]
 
     @strawberry.field(description="Opens Neo4j Browser on its neighbourhood, if there is one.")
     def browser_url(self, info: Info) -> str | None:

@@ -30,7 +30,8 @@ _LIST = """query($topic: ListingTopic!, $of: String, $skip: Int!) {
 }"""
 _READ = """query($ref: String!, $asOf: String, $history: Boolean!) {
 record(ref: $ref, asOf: $asOf) {
-    versionedRef owner freshness retired text validFrom validUntil via { ref } successor { ref }
+    versionedRef owner freshness retired text validFrom validUntil disputes
+    via { ref } successor { ref }
     staleParts { versionedRef causes { message source { versionedRef } diff { lines } } }
     history(first: 10) @include(if: $history) {
         nodes { version author reason validFrom validUntil diff { lines } }
@@ -40,7 +41,7 @@ record(ref: $ref, asOf: $asOf) {
 } }"""
 _EFFECT = """report(first: 8) {
     summary owners { stale suspect }
-    items { nodes { record { ref owner freshness markdown } } pageInfo { hasNextPage } }
+    items { nodes { record { ref owner freshness excerpt } } pageInfo { hasNextPage } }
 }"""
 
 
@@ -140,6 +141,7 @@ def _record_lines(record: dict[str, Any]) -> list[str]:
             lines += _diff(cause["diff"]) if cause["diff"] else []
     if record["freshness"] == "SUSPECT" and not record["staleParts"]:
         lines.append(f"! SUSPECT via {' → '.join(step['ref'] for step in record['via'])}")
+    lines += (f"! DISPUTED: {message}" for message in record["disputes"][:5])
     if record.get("target"):
         moved = ", which has changed since" * record["baseMoved"]
         effect = f" If accepted: {record['effect']['summary']}" if record["effect"] else ""
@@ -170,6 +172,6 @@ def _written(payload: dict[str, Any], dry_run: bool) -> str:
         lines.append(f"Flagged: {report['summary']}")
         for record in (item["record"] for item in report["items"]["nodes"]):
             head = f"- {record['freshness']} {record['ref']} ({record['owner']})"
-            lines.append(f"{head}: {excerpt(record['markdown'], 100)}")
+            lines.append(f"{head}: {record['excerpt']}")
         lines += ["- …"] * report["items"]["pageInfo"]["hasNextPage"]
     return "\n".join(lines)

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from onefact.markdown.gists import gist
 from onefact.model.excerpts import excerpt
 from onefact.staleness.report_graph import Box
 
 WIDTH, HEIGHT = 216, 62
-_ACROSS, _DOWN, _MARGIN = 44, 12, 4
-_TITLE_CHARS, _TEXT_CHARS = 26, 34
+_ACROSS, _DOWN, _MARGIN = 36, 12, 4
+_TITLE_CHARS, _TEXT_CHARS = 26, 31
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,13 +19,15 @@ class Placed:
 
     @property
     def title(self) -> str:
-        """A ref's end tells more than its beginning."""
+        """Where it is long, without its folders."""
         title = self.box.title
-        return title if len(title) <= _TITLE_CHARS else "…" + title[1 - _TITLE_CHARS :]
+        document, sign, part = title.partition("#")
+        short = document.rpartition("/")[2] + sign + part
+        return title if len(title) <= _TITLE_CHARS else excerpt(short, _TITLE_CHARS)
 
     @property
     def text(self) -> str:
-        return excerpt(self.box.record.text.lstrip("#-* "), _TEXT_CHARS) if self.box.record else ""
+        return gist(self.box.record, _TEXT_CHARS) if self.box.record else ""
 
 
 @dataclass

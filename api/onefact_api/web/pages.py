@@ -17,7 +17,7 @@ from onefact.model.records import EdgeType, Record
 from onefact.naming.finding import find
 from onefact.naming.resolving import parts_of
 from onefact.proposals.proposing import base_moved
-from onefact.proposals.reading import effect_of_edit, open_proposals
+from onefact.proposals.reading import effect_of_edit, open_proposals, proposed_edit
 from onefact.recall.request import Filters, Request
 from onefact.recall.search import search
 from onefact.runs.maintenance import why_due
@@ -83,6 +83,7 @@ async def review(visit: Visit) -> Response:
         stale=stale[:_QUEUED],
         proposals=[(p, *(aims[p.id][0] if aims[p.id] else (None, None))) for p in proposals],
         base_moved=base_moved,
+        proposed_edit=proposed_edit,
         findings=findings[:_QUEUED],
         more=made.more or len(stale) > _QUEUED or len(findings) > _QUEUED,
         done=visit.number("done"),

@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from onefact.markdown.gists import gist
 from onefact.model.diffs import Span, word_diff
 from onefact.model.excerpts import excerpt
 from onefact.model.records import Record
@@ -50,6 +51,7 @@ def _templates() -> Environment:
     )
     templates.filters |= {
         "excerpt": excerpt,
+        "gist": gist,
         "label": label,
         "noun": noun,
         "age": _age,

@@ -8,6 +8,7 @@ from itertools import groupby
 from onefact.findings.showing import open_findings
 from onefact.index.counting import Area, areas
 from onefact.index.lines import Line, area_name, index_lines
+from onefact.markdown.gists import gist
 from onefact.memories.reading import latest
 from onefact.model.excerpts import excerpt
 from onefact.model.findings import FindingKind
@@ -51,9 +52,7 @@ def doubt(record: Record) -> str:
 async def stale_lines(session: Session, owner: str, first: int) -> list[str]:
     records = await oldest_stale(session, owner, first)
     changed = await what_changed(session, records)
-    return [
-        f"- {r.versioned_ref}: {excerpt(r.text, 120)} ! {changed.get(r.id, '')}" for r in records
-    ]
+    return [f"- {r.versioned_ref}: {gist(r, 120)} ! {changed.get(r.id, '')}" for r in records]
 
 
 async def proposal_lines(session: Session, owner: str, first: int) -> list[str]:

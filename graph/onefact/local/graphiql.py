@@ -32,4 +32,5 @@ def ensure_graphiql(cache: Path) -> Path:
 
 def graphiql_file(cache: Path, name: str) -> bytes:
     with zipfile.ZipFile(ensure_graphiql(cache) / FILES[name].filename) as jar:
-        return jar.read(next(entry for entry in jar.namelist() if entry.endswith(f"/{name}")))
+        for_browsers = (entry for entry in jar.namelist() if "/cjs/" not in entry)
+        return jar.read(next(entry for entry in for_browsers if entry.endswith(f"/{name}")))

@@ -1,12 +1,16 @@
 """What an owner sees of a proposal before deciding."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from onefact.documents.lifecycle import RecordRetire
+from onefact.markdown import patch
+from onefact.markdown.parser import parse
 from onefact.memories.revising import RecordRevise
+from onefact.model.kinds import Kind
 from onefact.model.records import Record
 from onefact.model.refusals import Refusal
-from onefact.proposals.proposing import ProposalAccept
+from onefact.proposals.proposing import ProposalAccept, ProposalKind
 from onefact.service.session import Session
 from onefact.staleness.report import Report
 from onefact.store.database import Reader
@@ -41,3 +45,15 @@ async def effect_of_edit(session: Session, record: Record, text: str | None) -> 
     preview = (await system.change(edit, dry_run=True)).preview
     assert preview is not None
     return preview.report
+
+
+def proposed_edit(proposal: Record, target: Record | None) -> tuple[str, str]:
+    """The text before and after. A fact keeps its key and its notes."""
+    if not target or proposal.details["proposal_kind"] != ProposalKind.REVISE:
+        return "", proposal.text
+    if target.kind is Kind.FACT:
+        alone = parse(target.text)
+        with suppress(Refusal, StopIteration):
+            fact = next(part for part in alone.parts if part.kind is Kind.FACT)
+            return target.text, patch.replace_fact(alone, fact, proposal.text).rstrip()
+    return target.text, proposal.text

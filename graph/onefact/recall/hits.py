@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from onefact.documents.reading import read
+from onefact.findings.disputes import disputes_of
 from onefact.model.diffs import Edit, word_diff
 from onefact.model.kinds import Freshness
 from onefact.model.records import Record
@@ -46,6 +47,7 @@ async def hits_of(
     old = {r.id for r, each in zip(now, scored, strict=True) if each.candidate.state == State.OLD}
     following = await successors(reader, old)
     changes = await what_changed(reader, now)
+    disputes = await disputes_of(reader, (row["record"]["id"] for row in found if row["disputed"]))
     vias = await records_by_id(reader, (each.via for each in scored if each.via))
     shown = await read(
         reader, [replace(r, text=row["text"]) for r, row in zip(then, found, strict=True)]
@@ -55,6 +57,7 @@ async def hits_of(
         standing = _standing(each, current, following.get(current.id))
         outdated = standing in (Standing.SUPERSEDED, Standing.RETIRED)
         successor = following.get(current.id) if outdated else None
+        against = () if outdated else disputes[record.id]
         hits.append(
             Hit(
                 record=record,
@@ -66,6 +69,7 @@ async def hits_of(
                 standing=standing,
                 successor=successor.versioned_ref if successor else None,
                 changed=changes.get(record.id),
+                disputed=next((d.message for d in against if d.statement in row["text"]), None),
                 copies=0 if outdated else row["copies"],
             )
         )

@@ -39,6 +39,8 @@ class Hit:
     successor: str | None = None
     changed: str | None = None
     """For a stale or suspect hit: what changed."""
+    disputed: str | None = None
+    """What another place says instead, where an open finding disputes it."""
     copies: int = 0
     """How many other places hold the same text."""
 
@@ -86,6 +88,8 @@ def _header(hit: Hit) -> str:
         lines.append(f"! {hit.standing.name}" + (f": see {hit.successor}" if hit.successor else ""))
     if record.freshness is not Freshness.FRESH:
         lines.append(f"! {record.freshness}" + (f": {hit.changed}" if hit.changed else ""))
+    if hit.disputed:
+        lines.append(f"! DISPUTED: {hit.disputed}")
     return "\n".join(lines)
 
 
@@ -106,6 +110,7 @@ def _hit_json(hit: Hit) -> dict[str, object]:
         "standing": hit.standing is not Standing.CURRENT and hit.standing.name,
         "successor": hit.successor,
         "changed": hit.changed,
+        "disputed": hit.disputed,
         "copies": hit.copies,
     }
     return {

@@ -2,8 +2,8 @@
 
 import re
 
+from onefact.markdown.gists import gist
 from onefact.model.diffs import line_diff
-from onefact.model.excerpts import excerpt
 from onefact.model.kinds import Freshness
 from onefact.model.records import Record
 from onefact.staleness.report import Edit, Item, Load, Report
@@ -118,7 +118,7 @@ def _item(item: Item) -> str:
     record = item.record
     settled = record.freshness is Freshness.FRESH
     state = "" if settled else f"**{record.freshness}** "
-    lines = [f"- [{' x'[settled]}] {state}{code(label(record))}: {escaped(excerpt(record.text))}"]
+    lines = [f"- [{' x'[settled]}] {state}{code(label(record))}: {escaped(gist(record))}"]
     steps = [code(step.ref) for step in item.via]
     if item.skipped:
         steps.insert(1, f"({item.skipped:,} more)")

@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from onefact.model.excerpts import excerpt
 from onefact_api.cli import views
 from onefact_api.cli.call import Call, command, styled
 
@@ -23,7 +22,7 @@ _PAGE_OF_REPORT = """query($change: Int, $owner: String, $first: Int!) {
 _DOUBT = """query($refs: [String!]!) { records(refs: $refs) {
     id ref version
     staleParts {
-        id ref path markdown
+        id ref path excerpt
         causes {
             message diff { words { edit text } }
             source { id version retired } successor { id version }
@@ -146,7 +145,7 @@ def confirm(
 def _show_causes(call: Call, part: dict[str, Any], drop_retired: bool) -> list[str]:
     """Returns the source versions that were shown."""
     call.say(views.name(part))
-    views.indented(call, styled(excerpt(part["markdown"])), 2)
+    views.indented(call, styled(part["excerpt"]), 2)
     seen = []
     for cause in part["causes"]:
         views.indented(call, styled((cause["message"], "yellow")), 2)

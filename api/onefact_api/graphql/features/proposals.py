@@ -8,7 +8,7 @@ from onefact.model import records as model
 from onefact.model.kinds import Kind
 from onefact.proposals import proposing
 from onefact.proposals.proposing import ProposalKind, ProposalState
-from onefact.proposals.reading import effect_of, open_proposals
+from onefact.proposals.reading import effect_of, open_proposals, proposed_edit
 from onefact.store.records import edges_from
 from onefact_api.graphql.context import Info
 from onefact_api.graphql.paging import After, First, Page, page, position, size
@@ -38,9 +38,8 @@ class Proposal(Record):
 
     @strawberry.field(description="From the record as it is now to the proposed text.")
     async def proposed(self, info: Info) -> Diff:
-        _, target = await self._aim(info)
-        replaces = self.record.details["proposal_kind"] == ProposalKind.REVISE
-        return Diff(old=target.text if target and replaces else "", new=self.record.text)
+        old, new = proposed_edit(self.record, (await self._aim(info))[1])
+        return Diff(old=old, new=new)
 
     @strawberry.field(description="What accepting it would flag; null if that would be refused.")
     async def effect(self, info: Info) -> Report | None:

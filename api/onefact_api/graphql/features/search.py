@@ -59,6 +59,7 @@ class Hit:
     standing: Standing = strawberry.field(description="Whether it still holds.")
     successor: str | None = strawberry.field(description="The `ref@version` that replaces it.")
     changed: str | None = strawberry.field(description="If it is in doubt, what changed.")
+    disputed: str | None = strawberry.field(description="What another place says instead.")
     copies: int = strawberry.field(description="How many other places hold the same text.")
 
     @strawberry.field(name="record", description="The whole record, at the hit's version.")
@@ -79,7 +80,13 @@ class SearchResult:
     def hits(self) -> list[Hit]:
         shown = ("text", "partial", "why", "score", "day", "standing", "successor", "changed")
         return [
-            Hit(record=h.record, hit=h, copies=h.copies, **{n: getattr(h, n) for n in shown})
+            Hit(
+                record=h.record,
+                hit=h,
+                copies=h.copies,
+                disputed=h.disputed,
+                **{n: getattr(h, n) for n in shown},
+            )
             for h in self.found.hits
         ]
 

@@ -146,7 +146,7 @@ WITH uid, coalesce(COLLECT {
 }[0], found) AS p
 MATCH (p)-[:PART_OF]->(n)
 RETURN uid, p.text AS text, coalesce(p.plain, p.text) AS plain, p.day AS day,
-  p.last_version AS last_version, <<record>> AS record,
+  p.last_version AS last_version, <<record>> AS record, EXISTS { MATCH <<disputing>> } AS disputed,
   COUNT { MATCH (q:Passage {space: $space, digest: p.digest}) WHERE q <> p AND q.state = 'live' }
     AS copies
 

@@ -1,0 +1,137 @@
+"""python -m bench.scale: the same work at 10,000 and at 100,000 documents, and the memory used.
+
+Each document is one fact, and so one passage. The store is kept, and a second run uses it again.
+"""
+
+import asyncio
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from bench import latency, rig
+from onefact.folders.scanning import scan
+from onefact.local.home import cache_dir
+from onefact.recall.models.local import DEFAULT_EMBEDDER, LocalEmbedder
+from onefact.recall.text.terms import index_terms
+from onefact_api.cli.importing import import_folder
+from onefact_api.connection import Connection, connect
+
+SIZES = (10_000, 100_000)
+_AT_ONCE = 10_000
+_SEARCH = "query($text: String!) { search(text: $text) { text } }"
+_BRIEFING = "{ briefing { text } }"
+_NEAREST = """MATCH (w:Window) SEARCH w IN (
+  VECTOR INDEX window_vector FOR $vector WHERE w.shelf = $shelf AND w.model = $model LIMIT 40
+) SCORE AS score RETURN elementId(w) AS id"""
+_MATCHING = """CALL db.index.fulltext.queryNodes('passage_words', $words, {limit: 40}) YIELD node
+RETURN node.uid"""
+_EXACT = """MATCH (w:Window {shelf: $shelf})
+RETURN elementId(w) AS id ORDER BY vector.similarity.cosine(w.vector, $vector) DESC LIMIT 20"""
+
+
+def _ref(number: int) -> str:
+    return f"filled-{number // 200}/n{number}"
+
+
+def _fill(size: int) -> Connection:
+    server = connect(f"scale-{size}")
+    for start in range(
+        server.query("{ space { documents } }")["space"]["documents"], size, _AT_ONCE
+    ):
+        prose = rig.Prose(start)
+        with tempfile.TemporaryDirectory() as folder:
+            for number in range(start, start + _AT_ONCE):
+                (file := Path(folder, f"{_ref(number)}.md")).parent.mkdir(exist_ok=True)
+                file.write_text(f"{prose.sentence()} ^k\n")
+            assert not import_folder(server, scan(Path(folder)), rig.quiet).failed
+    rig.settle(server)
+    return server
+
+
+def _megabytes(home: Path) -> dict[str, float]:
+    used = {"Neo4j": 0.0, "Server": 0.0}
+    for process in psutil.process_iter(["cmdline", "cwd"]):
+        if (process.info["cwd"] or "").startswith(str(home)):
+            name = "Neo4j" if "java" in process.info["cmdline"][0] else "Server"
+            used[name] += process.memory_info().rss / 1e6
+    return used
+
+
+def main() -> None:
+    home = rig.own_home("scale")
+    servers = {size: _fill(size) for size in SIZES}
+    seed = time.time_ns()
+    works = {n: latency.Work(s, list(map(_ref, range(n))), seed) for n, s in servers.items()}
+
+    def both(work, rounds: int) -> list[float]:
+        each = {str(size): lambda w=w: work(w) for size, w in works.items()}
+        return list(rig.medians(each, rounds, rounds).values())
+
+    found = {
+        "Read by ref": both(latency.Work.read, 500),
+        "Search": both(lambda w: w.lean.query(_SEARCH, text=w.prose.words(6)), 150),
+        "Briefing": both(lambda w: w.lean.query(_BRIEFING), 100),
+    }
+    _search_floor(servers[SIZES[-1]], works[SIZES[-1]])
+    found["Revise a fact"] = both(latency.Work.revise, 100)
+    found["Store a memory"] = both(latency.Work.remember, 100)
+    used = _megabytes(home.path)
+    found["Import 1,000 notes"] = [1000 * _import(servers[size], seed) for size in SIZES]
+    rows = [
+        [name, f"{a:,.1f} ms", f"{b:,.1f} ms", f"{b / a:.2f}"] for name, (a, b) in found.items()
+    ]
+    rig.table(["", *(f"{size:,} documents" for size in SIZES), "Ratio"], rows)
+    rig.table(
+        [*used, "Together"], [[f"{mb:,.0f} MB" for mb in (*used.values(), sum(used.values()))]]
+    )
+
+
+def _import(server: Connection, seed: int) -> float:
+    rig.settle(server)
+    with tempfile.TemporaryDirectory() as folder:
+        first = seed % 10**6 * latency.NOTES
+        latency.write_notes(Path(folder), rig.Prose(seed), range(first, first + latency.NOTES))
+        return rig.seconds(lambda: latency.import_until_found(server, Path(folder)))
+
+
+def _search_floor(server: Connection, work: latency.Work) -> None:
+    embedder = LocalEmbedder(cache_dir(), DEFAULT_EMBEDDER)
+    with asyncio.Runner() as loop, rig.driver() as driver, driver.session(database="neo4j") as bare:
+        space = server.query("{ space { name } }")["space"]["name"]
+        where = {"shelf": f"{space}/live", "model": loop.run(embedder.load()).identity}
+
+        def vector(text: str) -> list[float]:
+            return loop.run(embedder.embed_query(text)).tolist()
+
+        def floor() -> None:
+            text = work.prose.words(6)
+            bare.run(_NEAREST, where, vector=vector(text)).data()
+            terms = " ".join(index_terms(text)[0])
+            bare.run(_MATCHING, words=f'+shelf:"{where["shelf"]}"^0 +terms:({terms})').data()
+
+        def ours() -> None:
+            work.lean.query(_SEARCH, text=work.prose.words(6))
+
+        ms = rig.medians({"floor": floor, "ours": ours}, 150, 100)
+        shares = []
+        for probe in (vector(work.prose.sentence()) for _ in range(20)):
+            near, exact = (
+                set(bare.run(q, where, vector=probe).value()) for q in (_NEAREST, _EXACT)
+            )
+            shares.append(len(near & exact) / len(exact))
+        loop.run(embedder.close())
+    figures = (f"{ms['ours']:.1f} ms", f"{ms['floor']:.1f} ms", f"{ms['ours'] / ms['floor']:.2f}")
+    header = [
+        "Search",
+        "Embedding and two index calls",
+        "Ratio",
+        "Exact top 20 that the index gives",
+    ]
+    rig.table(header, [[*figures, f"{np.mean(shares):.3f}"]])
+
+
+if __name__ == "__main__":
+    main()
