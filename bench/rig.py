@@ -1,5 +1,7 @@
 """What the measurements share: a home of their own, lean clients, and made-up notes."""
 
+import asyncio
+import functools
 import http.client
 import itertools
 import json
@@ -16,6 +18,9 @@ import neo4j
 
 from onefact.local.home import Home, cache_dir
 from onefact.local.neo4j import EmbeddedNeo4j
+from onefact.recall.models import loading
+from onefact.recall.models.engines import Engine, Task
+from onefact.recall.models.local import DEFAULT_EMBEDDER
 from onefact_api.cli.vectors import wait_for_vectors
 from onefact_api.connection import Connection, data_of
 
@@ -113,3 +118,9 @@ class Prose:
             body += [f"## {self.words(2).title()}", " ".join(self.sentence() for _ in range(5))]
         body.append(f"{self.sentence()} ^k\n\nSee [[note-{self.rng.randrange(number + 1)}]].\n")
         return "\n\n".join(body)
+
+
+@functools.cache
+def embedding_engine() -> Engine:
+    """The default embedder, outside the server."""
+    return asyncio.run(loading.load(Task.EMBED, DEFAULT_EMBEDDER, cache_dir())).engine

@@ -48,7 +48,7 @@ class Connection:
                 headers[f"X-Onefact-{name}"] = quote(value, errors="replace")
         with self.reaching():
             self.http = httpx.Client(
-                base_url=self.url, headers=headers, timeout=_TIMEOUT, **_transport(self.url)
+                base_url=self.url, headers=headers, timeout=_TIMEOUT, **transport(self.url)
             )
 
     def close(self) -> None:
@@ -147,7 +147,7 @@ def start_local(home: Home, progress: Progress | None = None) -> str:
 
 def is_ready(url: str) -> bool:
     try:
-        return httpx.get(f"{url}/ready", timeout=5, **_transport(url)).is_success
+        return httpx.get(f"{url}/ready", timeout=5, **transport(url)).is_success
     except httpx.HTTPError:
         return False
 
@@ -171,14 +171,17 @@ def _refusal(code: str | None, message: str, refs: list[str] | None) -> Refusal:
     return Refusal(known, message, refs=tuple(refs or ()))
 
 
-def _transport(url: str) -> dict[str, Any]:
-    """Loopback never goes through a proxy, and plain HTTP need not load certificates."""
-    address = urlsplit(url)
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname
     try:
-        local = ipaddress.ip_address(address.hostname or "").is_loopback
+        return ipaddress.ip_address(host or "").is_loopback
     except ValueError:
-        local = address.hostname == "localhost"
-    plain = local and address.scheme == "http"
+        return host == "localhost"
+
+
+def transport(url: str) -> dict[str, Any]:
+    """Loopback never goes through a proxy, and plain HTTP need not load certificates."""
+    plain = is_loopback(url) and url.startswith("http:")
     return {"trust_env": False, "verify": False} if plain else {}
 
 

@@ -1,7 +1,6 @@
 """python -m bench.retrieval: prints the tables of docs/figures.md."""
 
 import argparse
-import asyncio
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -12,11 +11,7 @@ from bench.retrieval import metrics, sets
 from bench.retrieval.baselines import Bm25, Cosine
 from bench.retrieval.metrics import Answer
 from bench.retrieval.served import Served
-from bench.rig import own_home
-from onefact.local.home import cache_dir
-from onefact.recall.models import loading
-from onefact.recall.models.engines import Task
-from onefact.recall.models.local import DEFAULT_EMBEDDER
+from bench.rig import embedding_engine, own_home
 
 METHODS = ("bm25", "vectors", "default", "rerank")
 BUDGETS = (2000, 4000, 8000)
@@ -41,7 +36,7 @@ def main() -> None:
     within: dict[int, list[Answer]] = defaultdict(list)
     engine = None
     if "vectors" in options.methods:
-        engine = asyncio.run(loading.load(Task.EMBED, DEFAULT_EMBEDDER, cache_dir())).engine
+        engine = embedding_engine()
     for group in (group for name in options.sets for group in sets.load(name, options.every)):
         print(f"{group.name}…", file=sys.stderr)
         served = Served(group, options.prefix)

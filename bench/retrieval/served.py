@@ -28,7 +28,7 @@ class Served:
     def __init__(self, group: Group, prefix: str) -> None:
         self.group = group
         self.server = connect(f"{prefix}-{group.name}")
-        self._root = Home.from_env().folder() / "bench" / f"{prefix}-{group.name}"
+        self.root = Home.from_env().folder() / "bench" / f"{prefix}-{group.name}"
         self._ids: dict[str, str] = {}
         """From a hit's ref or path to its item."""
         self._files = self._as_files()
@@ -67,12 +67,12 @@ class Served:
             return
         self._without = without
         for parent, (path, text) in self._files.items():
-            file = self._root / path
+            file = self.root / path
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(text, encoding="utf-8")
             if parent == without:
                 file.unlink()
-        result = import_folder(self.server, scan(self._root), quiet, prune=True, overwrite=True)
+        result = import_folder(self.server, scan(self.root), quiet, prune=True, overwrite=True)
         if problem := result.failed or wait_for_vectors(self.server, quiet):
             raise SystemExit(f"{self.group.name} was not loaded: {problem}")
 

@@ -109,6 +109,7 @@ def value_of(kind, name, target):
     if is_enum_type(kind):
         return list(kind.values)[-1]
     plain = {"path": "new", "text": "Other words.", "area": "/", "at": "2040-01-01"}
+    plain |= {"base64": "", "space": "no-such-space"}
     return {"Int": 1, "Float": 0.5, "Boolean": True}.get(kind.name, plain.get(name, target))
 
 
@@ -124,7 +125,9 @@ def selection(kind, depth=3):
     fields = (
         f"{name} {selection(field.type, depth - 1)}"
         for name, field in kind.fields.items()
-        if is_leaf_type(get_named_type(field.type)) or (depth > 1 and "ref" not in kind.fields)
+        if is_leaf_type(get_named_type(field.type))
+        or name == "userErrors"
+        or (depth > 1 and "ref" not in kind.fields)
     )
     return "{ __typename " + " ".join(fields) + " }"
 

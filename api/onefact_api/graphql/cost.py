@@ -50,8 +50,8 @@ def check_shape(query: str) -> None:
         )
         sizes = [_size(definition.selection_set, fragments, known) for definition in sets]
     except GraphQLError as error:
-        if "tokens" in error.message:
-            raise Refusal(Code.TOO_LARGE, f"{error.message} Send text as variables.") from None
+        if "Parsing aborted" in error.message:
+            raise Refusal(Code.TOO_LARGE, f"{error.message} Send a smaller query.") from None
         return
     except RecursionError:
         sizes = [_Size(depth=limits.QUERY_DEPTH + 1)]

@@ -14,6 +14,7 @@ from strawberry.extensions import ParserCache, ValidationCache
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.tools import create_type, merge_types
 from strawberry.types import ExecutionResult
+from strawberry.types.graphql import OperationType
 
 from onefact.model import limits
 from onefact.model.refusals import Code, Refusal
@@ -70,7 +71,11 @@ async def execute(
     try:
         check_shape(query)
         result = await schema().execute(
-            query, variables, Context(session), operation_name=operation_name
+            query,
+            variables,
+            Context(session),
+            operation_name=operation_name,
+            allowed_operation_types=(OperationType.QUERY, OperationType.MUTATION),
         )
         limits.check_size(counter[0], limits.RECORDS_PER_REPLY, "The reply", "records or more")
     except Refusal as refusal:

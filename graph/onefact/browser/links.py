@@ -32,7 +32,8 @@ def browser_link(session: Session, record: Record, query: str = NEIGHBOURHOOD) -
     title, _, *rest = shipped()[query].strip().split("\n")
     values = f"WITH {_literal(session.space.name)} AS space, {_literal(record.ref)} AS ref"
     login = {"dbms": bolt} if (bolt := settings.get("ONEFACT_BROWSER_BOLT")) else {}
-    arguments = {**login, "cmd": "edit", "arg": "\n".join((title, values, *rest))}
+    # The Browser decodes its address twice.
+    arguments = {**login, "cmd": "edit", "arg": quote("\n".join((title, values, *rest)), safe="")}
     return f"{browser}?{urlencode(arguments, quote_via=quote)}"
 
 

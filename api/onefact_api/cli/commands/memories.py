@@ -118,9 +118,10 @@ def proposals(call: Call, owner: str | None) -> None:
 @command()
 @click.argument("ref")
 @click.option("--over-version", type=int, metavar="N", help="If its base has moved to this one.")
-def accept(call: Call, ref: str, over_version: int | None) -> None:
+@click.option("--confirm", is_flag=True, help="Also confirm the record against its sources.")
+def accept(call: Call, ref: str, over_version: int | None, confirm: bool) -> None:
     """Carry out a proposal."""
-    step = {"proposalAccept": {"ref": ref, "overVersion": over_version}}
+    step = {"proposalAccept": {"ref": ref, "overVersion": over_version, "confirm": confirm}}
     payload = call.server.change(step, select=f"report {{ {views.REPORT} }}")
     call.result(payload, lambda: views.show_report(call, payload["report"]))
 

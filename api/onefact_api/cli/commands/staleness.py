@@ -6,6 +6,7 @@ import click
 
 from onefact_api.cli import views
 from onefact_api.cli.call import Call, command, styled
+from onefact_api.cli.drafting import draft_stale
 
 _PAGE = "pageInfo { hasNextPage endCursor }"
 _STALE = f"""query($all: Boolean!, $owner: String, $after: String) {{
@@ -39,8 +40,11 @@ _CONFIRM = """mutation($refs: [String!]!, $seen: [String!], $drop: Boolean!, $re
 @command()
 @click.option("--all", "everything", is_flag=True, help="List suspect records too.")
 @click.option("--owner", metavar="NAME", help="Only this owner's.")
-def stale(call: Call, everything: bool, owner: str | None) -> None:
+@click.option("--draft", is_flag=True, help="Have the LLM at ONEFACT_LLM_URL propose new texts.")
+def stale(call: Call, everything: bool, owner: str | None, draft: bool) -> None:
     """List the stale records, in the order to work through them."""
+    if draft:
+        return draft_stale(call, owner)
     items = list(call.server.pages(_STALE, "stale", all=everything, owner=owner))
     suspect = call.server.query("{ space { suspect } }")["space"]["suspect"]
 

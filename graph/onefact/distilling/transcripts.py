@@ -1,0 +1,61 @@
+"""Reads a transcript as plain text: from text, chat JSON, or Claude Code's JSON Lines. No I/O."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from onefact.model.refusals import Code, Refusal
+
+
+def transcript(text: str) -> str:
+    """Of JSON, only what people and the assistant said: no tool calls, results or thinking."""
+    messages = _messages(text)
+    said = text if messages is None else "\n\n".join(_turns(messages))
+    if not said.strip():
+        message = (
+            "It holds no turn with a `role` and a text. Give a chat's messages, or plain text."
+        )
+        raise Refusal(Code.INVALID, message)
+    return said
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _messages(text: str) -> list[Any] | None:
+    match _json(text):
+        case {"messages": list(messages)} | {"chat_messages": list(messages)} | list(messages):
+            return messages
+        case dict(alone):
+            return [alone]
+    lines = [_json(line) for line in text.split("\n") if line.strip()]
+    # A log that is still being written may end in half a line.
+    return lines if lines and isinstance(lines[0], dict) else None
+
+
+def _turns(messages: list[Any]) -> Iterator[str]:
+    for entry in (entry for entry in messages if isinstance(entry, dict)):
+        message = entry["message"] if isinstance(entry.get("message"), dict) else entry
+        role, content = message.get("role") or message.get("sender"), message.get("content")
+        blocks = content if isinstance(content, list) else [content or message.get("text")]
+        texts = (block.get("text") if isinstance(block, dict) else block for block in blocks)
+        said = "\n".join(text.strip() for text in texts if isinstance(text, str)).strip()
+        if said and isinstance(role, str) and role != "tool" and not entry.get("isMeta"):
+            yield f"{role}: {said}"
+
+
+def pieces(text: str, longest: int) -> Iterator[str]:
+    """Cut between turns where it can be, and with some overlap, so that no statement is lost."""
+    start = 0
+    while len(text) - start > longest:
+        cuts = (
+            text.rfind(gap, start + longest // 2, start + longest) for gap in ("\n\n", "\n", " ")
+        )
+        end = next((cut for cut in cuts if cut > 0), start + longest)
+        yield text[start:end]
+        start = end - longest // 10
+    yield text[start:]
