@@ -1,6 +1,7 @@
 """python -m bench.latency: writes, reads and an import through HTTP, each beside its floor."""
 
 import itertools
+import os
 import tempfile
 from pathlib import Path
 
@@ -74,6 +75,8 @@ class Work:
 
 def main() -> None:
     rig.own_home("latency")
+    # Vectors follow a write in the background. With the model, waiting for them takes minutes.
+    os.environ["ONEFACT_MODEL"] = "stand-in"
     connect().close()
     with rig.driver() as driver, driver.session(database="neo4j") as bare:
         for statement in _FLOOR_SCHEMA:
@@ -97,7 +100,7 @@ def main() -> None:
             "Revise a fact": work.revise,
             "Store a memory": work.remember,
         }
-        written = rig.medians(writes, 200, 400)
+        written = rig.medians(writes, 100, 200)
         read = rig.medians({"floor": bare_read, "Read by ref": work.read}, 1_000, 2_000)
     _, ours, floor = sorted(imports[1:], key=lambda pair: pair[1] / pair[2])[1]
     rows = [

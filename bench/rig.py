@@ -45,10 +45,10 @@ def fresh_space(prefix: str) -> str:
     return f"{prefix}-{time.time_ns()}"
 
 
-def driver() -> neo4j.Driver:
+def driver(**options: object) -> neo4j.Driver:
     at = EmbeddedNeo4j(Home.from_env()).start()
     quiet = {"telemetry_disabled": True, "notifications_min_severity": "OFF"}
-    return neo4j.GraphDatabase.driver(at.uri, auth=(at.user, at.password), **quiet)
+    return neo4j.GraphDatabase.driver(at.uri, auth=(at.user, at.password), **quiet, **options)
 
 
 def quiet(label: str, done: int, total: int) -> None:

@@ -4,6 +4,7 @@ Each document is one fact, and so one passage. The store is kept, and a second r
 """
 
 import asyncio
+import os
 import tempfile
 import time
 from pathlib import Path
@@ -13,9 +14,12 @@ import psutil
 
 from bench import latency, rig
 from onefact.folders.scanning import scan
-from onefact.local.home import cache_dir
+from onefact.local.daemon import Daemon
+from onefact.local.home import Home, cache_dir
+from onefact.local.neo4j import EmbeddedNeo4j
 from onefact.recall.models.local import DEFAULT_EMBEDDER, LocalEmbedder
 from onefact.recall.text.terms import index_terms
+from onefact.store.queries import queries
 from onefact_api.cli.importing import import_folder
 from onefact_api.connection import Connection, connect
 
@@ -28,8 +32,6 @@ _NEAREST = """MATCH (w:Window) SEARCH w IN (
 ) SCORE AS score RETURN elementId(w) AS id"""
 _MATCHING = """CALL db.index.fulltext.queryNodes('passage_words', $words, {limit: 40}) YIELD node
 RETURN node.uid"""
-_EXACT = """MATCH (w:Window {shelf: $shelf})
-RETURN elementId(w) AS id ORDER BY vector.similarity.cosine(w.vector, $vector) DESC LIMIT 20"""
 
 
 def _ref(number: int) -> str:
@@ -47,8 +49,33 @@ def _fill(size: int) -> Connection:
                 (file := Path(folder, f"{_ref(number)}.md")).parent.mkdir(exist_ok=True)
                 file.write_text(f"{prose.sentence()} ^k\n")
             assert not import_folder(server, scan(Path(folder)), rig.quiet).failed
-    rig.settle(server)
     return server
+
+
+def _give_vectors(bare, space: str, real: np.ndarray, model: str) -> None:
+    """Each is a mix of three real ones. The model itself would take half an hour."""
+    rng, asked = np.random.default_rng(1), {"space": space, "model": model, "limit": 2_000}
+    while uids := bare.run(queries()["passages.pending"], asked).value("uid"):
+        mixed = real[rng.integers(len(real), size=(len(uids), 3))].sum(axis=1)
+        mixed /= np.linalg.norm(mixed, axis=1, keepdims=True)
+        rows = [[uid, [vector]] for uid, vector in zip(uids, mixed.tolist(), strict=True)]
+        bare.run(queries()["passages.put_vectors"], asked, rows=rows).consume()
+
+
+def _prepare(home: Home) -> None:
+    """It fills the store through a server that has no model, and then stops both processes."""
+    os.environ["ONEFACT_MODEL"] = str(home.path / "no-model")
+    for size in SIZES:
+        _fill(size).close()
+    del os.environ["ONEFACT_MODEL"]
+    Daemon(home).stop()
+    embedder, prose = LocalEmbedder(cache_dir(), DEFAULT_EMBEDDER), rig.Prose(1)
+    with asyncio.Runner() as loop, rig.driver() as driver, driver.session(database="neo4j") as bare:
+        real = loop.run(embedder.embed_passages([prose.sentence() for _ in range(1_000)]))
+        for size in SIZES:
+            _give_vectors(bare, f"scale-{size}", real, loop.run(embedder.load()).identity)
+        loop.run(embedder.close())
+    EmbeddedNeo4j(home).stop()
 
 
 def _megabytes(home: Path) -> dict[str, float]:
@@ -62,7 +89,10 @@ def _megabytes(home: Path) -> dict[str, float]:
 
 def main() -> None:
     home = rig.own_home("scale")
-    servers = {size: _fill(size) for size in SIZES}
+    _prepare(home)
+    servers = {size: connect(f"scale-{size}") for size in SIZES}
+    for server in servers.values():
+        rig.settle(server)
     seed = time.time_ns()
     works = {n: latency.Work(s, list(map(_ref, range(n))), seed) for n, s in servers.items()}
 
@@ -79,7 +109,11 @@ def main() -> None:
     found["Revise a fact"] = both(latency.Work.revise, 100)
     found["Store a memory"] = both(latency.Work.remember, 100)
     used = _megabytes(home.path)
-    found["Import 1,000 notes"] = [1000 * _import(servers[size], seed) for size in SIZES]
+    # Without the model, so that one import's vectors do not slow the next.
+    Daemon(home).stop()
+    os.environ["ONEFACT_MODEL"] = str(home.path / "no-model")
+    _import(connect(rig.fresh_space("warm")), seed)
+    found["Import 1,000 notes"] = [1000 * _import(connect(f"scale-{n}"), seed) for n in SIZES]
     rows = [
         [name, f"{a:,.1f} ms", f"{b:,.1f} ms", f"{b / a:.2f}"] for name, (a, b) in found.items()
     ]
@@ -90,7 +124,6 @@ def main() -> None:
 
 
 def _import(server: Connection, seed: int) -> float:
-    rig.settle(server)
     with tempfile.TemporaryDirectory() as folder:
         first = seed % 10**6 * latency.NOTES
         latency.write_notes(Path(folder), rig.Prose(seed), range(first, first + latency.NOTES))
@@ -116,21 +149,9 @@ def _search_floor(server: Connection, work: latency.Work) -> None:
             work.lean.query(_SEARCH, text=work.prose.words(6))
 
         ms = rig.medians({"floor": floor, "ours": ours}, 150, 100)
-        shares = []
-        for probe in (vector(work.prose.sentence()) for _ in range(20)):
-            near, exact = (
-                set(bare.run(q, where, vector=probe).value()) for q in (_NEAREST, _EXACT)
-            )
-            shares.append(len(near & exact) / len(exact))
         loop.run(embedder.close())
     figures = (f"{ms['ours']:.1f} ms", f"{ms['floor']:.1f} ms", f"{ms['ours'] / ms['floor']:.2f}")
-    header = [
-        "Search",
-        "Embedding and two index calls",
-        "Ratio",
-        "Exact top 20 that the index gives",
-    ]
-    rig.table(header, [[*figures, f"{np.mean(shares):.3f}"]])
+    rig.table(["Search", "One embedding and two index calls", "Ratio"], [list(figures)])
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import os
 import signal
@@ -97,6 +98,9 @@ async def _run(
             ws="none",
         )
         announce()
+        # An import makes millions of objects, and each full collection would walk all modules.
+        gc.freeze()
+        gc.set_threshold(50_000, 20, 20)
         await _Server(config, service).serve([listener])
 
 

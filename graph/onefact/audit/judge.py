@@ -85,7 +85,7 @@ def _holds(doubt: Doubt, cosine: float, forth: Reading, back: Reading) -> float:
             # A long run of equal words lifts the cosine, whatever an edit beside it changed.
             if weaker < 0.5 and _longest_run(doubt.a, doubt.b) >= _VERBATIM_WORDS:
                 return 0.0
-            # A logistic fit; docs/figures/audit.md says on what.
+            # A logistic fit; docs/figures.md says on what.
             odds = 0.45 * _logit(weaker) + 0.1 * _logit(stronger) - 0.33 * _logit(against[1])
             odds += 15 * cosine - 14
             return 1 / (1 + math.exp(-odds)) if odds > 0.3 else 0.0

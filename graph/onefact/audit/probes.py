@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from onefact.audit.pages import kind_names
+from onefact.audit.text.left_behind import traces, words_needed
 from onefact.audit.text.shifts import Shift
 from onefact.audit.text.spellings import spellings
 from onefact.audit.text.statements import Form, Statement
-from onefact.audit.text.words import Sort, Token, pieces, same_value, tokens
+from onefact.audit.text.words import Sort, Token, pieces, tokens
 from onefact.model.findings import Finding
 from onefact.model.kinds import Kind
 from onefact.recall.indexing import shelf
@@ -25,6 +26,8 @@ _ALIKE = 8
 _MOST_WORDS = 24
 _MOST_GONE = 4
 _AT_ONCE = 200
+_STEM_CHARS = 5
+_WORD = re.compile(r"[^\W\d_]{2,}")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^\Wa-zäöü\d])|\n")
 
 
@@ -35,7 +38,7 @@ class Probes:
     space: str
     _passages: list[list[Any]] = field(default_factory=list)
     _fields: list[list[Any]] = field(default_factory=list)
-    _tests: list[Callable[[str], bool]] = field(default_factory=list)
+    _tests: list[Callable[[str, str], bool]] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return bool(self._tests)
@@ -44,7 +47,7 @@ class Probes:
         """Looks for what a statement used to say. Returns the number that its matches go by."""
         old, number = shift.old, len(self._tests)
         gone = [t for t in shift.gone if t.sort is not Sort.NOT][:_MOST_GONE]
-        self._tests.append(lambda text: _may_hold(old, gone, text))
+        self._tests.append(_MayHold(shift, bool(gone)))
         words = _any(_written(old, [t for t in old.tokens if t not in gone]))
         around = _any([*sorted(old.subject)[:8], *(old.column(token) for token in gone)])
         own = _any(_written(old, old.tokens))
@@ -70,7 +73,7 @@ class Probes:
     def for_alike(self, statement: Statement, least: float) -> int:
         """Looks for statements that have at least this share of their words in common with one."""
         number = len(self._tests)
-        self._tests.append(lambda text: _is_alike(statement, text, least))
+        self._tests.append(lambda text, _: _is_alike(statement, text, least))
         if words := _any(_written(statement, statement.tokens)):
             self._ask(number, f"+({' '.join(f'terms:{term}' for term in words)})", _ALIKE)
         return number
@@ -100,37 +103,67 @@ class Probes:
 
 @dataclass
 class Matches:
-    _tests: list[Callable[[str], bool]]
+    _tests: list[Callable[[str, str], bool]]
     findings: list[Finding] = field(default_factory=list)
-    texts: list[tuple[int, str, str]] = field(default_factory=list)
+    texts: list[tuple[int, str, str, str]] = field(default_factory=list)
 
     def chars(self) -> int:
-        return sum(len(text) for _, _, text in self.texts)
+        return sum(len(text) for _, _, text, _ in self.texts)
 
     def holders(self, known: Iterable[str] = ()) -> dict[int, set[str]]:
         """For each probe, the documents and other records to read, beside the `known` ones."""
         found: dict[int, set[str]] = defaultdict(set)
         skipped = set(known)
-        for number, holder, text in self.texts:
-            if holder not in skipped and holder not in found[number] and self._tests[number](text):
+        for number, holder, text, context in self.texts:
+            if (
+                holder not in skipped
+                and holder not in found[number]
+                and self._tests[number](text, context)
+            ):
                 found[number].add(holder)
         return found
 
 
-def _may_hold(old: Statement, gone: list[Token], text: str) -> bool:
-    theirs = tokens(text)
-    wording = {token.term for token in theirs} | pieces(text)
-    if not gone:
-        return 2 * len(old.terms & wording) >= len(old.terms)
-    # A match that has none of the old words has them in its heading.
-    return bool((old.wording | old.subject) & wording) or any(
-        same_value(x, y) for x in gone for y in theirs
-    )
+class _MayHold:
+    """Spares reading a document in which the old word stands in quite another matter."""
+
+    def __init__(self, shift: Shift, has_gone: bool) -> None:
+        self._old, self._needed = shift.old, min(words_needed(shift), 3)
+        self._traces = traces(shift) if has_gone else None
+        self._has_gone = has_gone
+        own = (shift.old.written(t).lower() for t in shift.old.tokens if t not in shift.gone)
+        words = (word for text in own for word in _WORD.findall(text))
+        terms = shift.old.wording | shift.old.subject
+        columns = (term for token in shift.gone for term in pieces(shift.old.column(token)))
+        known = (*terms, *columns, *(w for w in words if len(w) > _STEM_CHARS))
+        self._stems = {word[:_STEM_CHARS] for word in known}
+
+    def __call__(self, text: str, context: str) -> bool:
+        if not self._has_gone:
+            wording = {token.term for token in tokens(text)} | pieces(text)
+            return 2 * len(self._old.terms & wording) >= len(self._old.terms)
+        lines = text.split("\n")
+        # A table's header, or a line that ends in a colon, says what the lines below are about.
+        above = f"{context} {lines[0] * (len(lines) > 1)}"
+        holding = [
+            s for s in _SENTENCE_END.split(text) if not self._traces or self._traces.search(s)
+        ]
+        # A match that has none of the old words has them in its heading.
+        return any(self._shared(f"{above} {s}") >= self._needed for s in holding or [text])
+
+    def _shared(self, text: str) -> int:
+        return len(self._stems.intersection(w[:_STEM_CHARS] for w in _WORD.findall(text.lower())))
 
 
 def _is_alike(statement: Statement, text: str, least: float) -> bool:
     ours = {token.term for token in statement.tokens if token.sort is not Sort.VALUE}
+    starts = {term[:3] for term in ours}
     for sentence in _SENTENCE_END.split(text):
+        # Reading its words is what costs, so first a look at how they begin.
+        if statement.plain.isascii() and 4 * sum(
+            s in sentence.lower() for s in starts
+        ) < least * len(starts):
+            continue
         theirs = {token.term for token in tokens(sentence) if token.sort is not Sort.VALUE}
         if ours & theirs and 2 * len(ours & theirs) >= least * (len(ours) + len(theirs)):
             return True

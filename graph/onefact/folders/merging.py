@@ -130,7 +130,8 @@ class FolderSync(FolderImport):
         self, gone: Mapping[str, Base], stored: Mapping[str, StoredDocument]
     ) -> list[Draft]:
         """A document that changed after its file was last in step is kept, and comes back."""
-        due = {p: stored[b.id] for p, b in gone.items() if stored[b.id].record.version == b.version}
+        homes = ((path, base, stored[base.id]) for path, base in gone.items())
+        due = {p: h for p, b, h in homes if (h.record.version, h.record.path) == (b.version, p)}
         if not self.prune:
             return []
         if self.most_retired is not None and len(due) > max(self.most_retired, _FEW_GONE):

@@ -82,12 +82,11 @@ class Sync:
                 f"{self._scan.root} has no readable Markdown file, and had {len(self._known):,}. "
                 "Nothing was deleted. Bring them back, or add --allow-deletes if that is meant.",
             )
-        before = dict(self._known)
         try:
             self._push(None if allow_deletes else len(self._known) // 2)
             self._pull()
         finally:
-            if self._known != before:
+            if self._known != _recall(self._memory):
                 write_private(self._memory, json.dumps(self._known))
         return self._result
 
@@ -135,10 +134,13 @@ class Sync:
 
     def _pull(self) -> None:
         documents = {document.id: document for document in self._remote.documents()}
-        for path, state in list(self._known.items()):
-            now = documents.get(state.base.id)
-            if now is None or now.path != path:
-                self._replace(path, None, None)
+        places = {(document.id, document.path) for document in documents.values()}
+        staying = {p: state for p, state in self._known.items() if (state.base.id, p) in places}
+        if leaving := sorted(self._known.keys() - staying.keys()):
+            # Forgotten first: a new file at such a path must never pass for an edit of the old.
+            write_private(self._memory, json.dumps(staying))
+        for path in leaving:
+            self._replace(path, None, None)
         # A file that could not be removed still stands for its document.
         placed = {state.base.id: (path, state.base) for path, state in self._known.items()}
         due = [

@@ -2,7 +2,7 @@
 
 Words and meaning are both on scales that do not depend on the other results, so the points of two
 questions can be compared. One point is about a factor of e in the odds of being the answer. The
-weights were fitted to a part of the benchmark's questions and rounded: see docs/figures/search.md.
+weights were fitted to a part of the benchmark's questions and rounded: see docs/figures.md.
 """
 
 import math

@@ -45,7 +45,7 @@ async def run_by_id(reader: Reader, run_id: str) -> Run | None:
 
 
 async def own_run(write: Write, run_id: str) -> Run:
-    run = await run_by_id(write, run_id)
+    run = await run_by_id(write.unflushed(run_id), run_id)
     if run is None:
         message = f"There is no run {run_id[:40]!r}. Send the id that runStart gave, or none."
         raise Refusal(Code.NOT_FOUND, message, field="run")
@@ -78,7 +78,7 @@ async def formed_in(write: Write, record: Record, run_id: str | None, at: str) -
         await own_run(write, run_id)
     else:
         run_id = derived_id(RUN_LETTER, "day", write.actor.owner, at[:10])
-        if await run_by_id(write, run_id) is None:
+        if await run_by_id(write.unflushed(run_id), run_id) is None:
             create_run(write, run_id, at, implicit=True)
     details = {"at": at, "recorded_at": write.now}
     write.link(Edge(record.id, EdgeType.FORMED_IN, run_id, str(write.number), details=details))

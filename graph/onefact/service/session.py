@@ -12,7 +12,7 @@ from onefact.service.commands import Command, Options, texts_in
 from onefact.service.committing import commit
 from onefact.service.outcome import Outcome
 from onefact.service.write import Unprepared, Write
-from onefact.store.database import Reader, Row, Transaction
+from onefact.store.database import InSpace, Reader, Row, Transaction
 from onefact.store.mapping import to_space
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ class Session:
         async def held(transaction: Transaction) -> T:
             transaction.discard()
             await self.lock(transaction, None)
-            return await work(_Scoped(transaction, self.space.name), self._locked.before_change())
+            return await work(InSpace(transaction, self.space.name), self._locked.before_change())
 
         async with self.service.turn(self.space.name):
             return await self.service.database.transaction(held)
@@ -138,12 +138,3 @@ class Session:
             f"onefact import DIR --space {self.space.name}",
             field="space",
         )
-
-
-class _Scoped:
-    def __init__(self, transaction: Transaction, space: str) -> None:
-        self._transaction = transaction
-        self._space = space
-
-    async def rows(self, name: str, /, **parameters: Any) -> list[Row]:
-        return await self._transaction.rows(name, space=self._space, **parameters)

@@ -13,7 +13,7 @@ from onefact.model.records import DEPENDENCIES, Edge, EdgeType, Record, owner_id
 from onefact.model.refusals import Notice, Refusal
 from onefact.service.commands import Options
 from onefact.store.batch import Batch
-from onefact.store.database import Row, Transaction
+from onefact.store.database import InSpace, Reader, Row, Transaction
 from onefact.store.mapping import record_properties
 
 if TYPE_CHECKING:
@@ -109,6 +109,15 @@ class Write:
     async def rows(self, name: str, /, **parameters: Any) -> list[Row]:
         await self.flush()
         return await self._transaction.rows(name, space=self.space.name, **parameters)
+
+    def unflushed(self, *about: str) -> Reader:
+        """For a read that what was put cannot affect, unless it is about one of these nodes.
+
+        It saves a round trip: what was put reaches the store with the next flush.
+        """
+        if any(node in self.batch.created or node in self.batch.updated for node in about):
+            return self
+        return InSpace(self._transaction, self.space.name)
 
     async def run(self, name: str, /, **parameters: Any) -> list[Row]:
         """Runs a query that writes, which makes this a change to commit."""

@@ -42,6 +42,17 @@ class Transaction:
         self.discarded = True
 
 
+class InSpace:
+    """A `Reader` on a transaction."""
+
+    def __init__(self, transaction: Transaction, space: str) -> None:
+        self._transaction = transaction
+        self._space = space
+
+    async def rows(self, name: str, /, **parameters: Any) -> list[Row]:
+        return await self._transaction.rows(name, space=self._space, **parameters)
+
+
 class Database:
     def __init__(self, uri: str, user: str, password: str, name: str = "neo4j") -> None:
         self.uri = uri

@@ -31,8 +31,12 @@ def copy(a: Statement, b: Statement, near: bool = False) -> Verdict | None:
     only_a, only_b = ([], []) if exact else (own_words(a, b), own_words(b, a))
     # A copied value is what goes wrong later, so it ranks first.
     score = 0.3 + 0.2 * share + 0.1 * exact + 0.25 * bool(a.values) + 0.01 * min(len(a.terms), 10)
-    doubt = None if exact else Doubt(Ask.SAME, readable(a), readable(b), 0.75)
+    doubt = None if exact else doubt_of_same(a, b)
     return Verdict(FindingKind.COPY, a, b, score, spans(only_a), spans(only_b), doubt)
+
+
+def doubt_of_same(a: Statement, b: Statement) -> Doubt:
+    return Doubt(Ask.SAME, readable(a), readable(b), 0.75)
 
 
 def could_be_same(a: Statement, b: Statement) -> bool:

@@ -36,19 +36,33 @@ _WORTH_ASKING = 0.45
 _CLOSE = 0.7
 
 
-def places_left(shift: Shift, page: Page) -> Iterator[Verdict]:
-    """Only the blocks are read in which an old word may stand, however it is spelled."""
+def traces(shift: Shift) -> re.Pattern[str] | None:
+    """Matches wherever an old word may stand, however it is spelled. None if that is anywhere."""
     old = shift.old
     gone = [t for t in shift.gone if t.sort is not Sort.NOT]
     sought = gone or [t for t in old.tokens if t.sort is not Sort.NOT]
     forms = {form for token in sought for form in spellings(token, old.written(token))}
     starts = {re.split(r"[^\w.,]", form.lower().lstrip("-/.$€£~"))[0][:5] for form in forms}
-    pattern = re.compile("|".join(map(re.escape, sorted(starts))), re.IGNORECASE)
-    offsets = [match.start() for match in pattern.finditer(page.text)]
     # An index line may give the old status in other words, and an accent may be written apart.
-    everything = progress(old) or not all(start.isascii() for start in starts)
-    near = page.statements if everything else (s for at in offsets for s in page.within(at, at))
+    if progress(old) or not all(start.isascii() for start in starts):
+        return None
+    return re.compile("|".join(map(re.escape, sorted(starts))), re.IGNORECASE)
+
+
+def places_left(shift: Shift, page: Page) -> Iterator[Verdict]:
+    """Only the blocks are read in which an old word may stand."""
+    pattern = traces(shift)
+    offsets = (match.start() for match in pattern.finditer(page.text)) if pattern else ()
+    near = (s for at in offsets for s in page.within(at, at)) if pattern else page.statements
     return filter(None, (left_behind(shift, other) for other in dict.fromkeys(near)))
+
+
+def words_needed(shift: Shift) -> int:
+    """How many of its other words a place must share, for an old word there to mean anything."""
+    if any(map(_is_rare, shift.gone)):
+        return 0
+    bare = all(t.shape == BARE and not named_units(shift.old, t) for t in shift.gone)
+    return max(1, len(shift.old.terms) // 4) if bare else 1
 
 
 def left_behind(shift: Shift, other: Statement) -> Verdict | None:

@@ -23,6 +23,7 @@ _MONTHS = {name: number for number, names in enumerate(_NAMES, 1) for name in na
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\b\.?"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
+_ANY_YEAR = re.compile(_YEAR)
 _FORMS = tuple(
     re.compile(rf"(?<![^\W_]){form}(?!\.?\d)", re.IGNORECASE | re.ASCII)
     for form in (
@@ -97,7 +98,8 @@ def periods(text: str, today: date | None = None) -> list[Period]:
 
 def day_in(text: str) -> date | None:
     """The first whole date in a heading, a file name or a front matter value."""
-    return next((p.first for p in periods(text) if p.first == p.last and not p.any_year), None)
+    found = periods(text) if _ANY_YEAR.search(text) else ()
+    return next((p.first for p in found if p.first == p.last and not p.any_year), None)
 
 
 def asks_when(question: str) -> bool:

@@ -100,7 +100,7 @@ def _tokens(text: str) -> Iterator[tuple[str, float]]:
         if match.group(1):
             yield from ((character, 0.3) for character in token)
             yield from ((token[at : at + 2], 1.0) for at in range(len(token) - 1))
-        elif token.isalpha() and token[1:].islower():
+        elif (token.isalpha() and token[1:].islower()) or token.isdigit() or len(token) == 1:
             yield token.lower()[:_LONGEST_TERM], 1.0
         else:
             yield from _identifier(token)

@@ -15,7 +15,7 @@ RETURN COLLECT {
     RETURN collect(p) AS found
   }
   UNWIND found[..probe[2]] AS p
-  RETURN [probe[0], p.holder, coalesce(p.plain, p.text)]
+  RETURN [probe[0], p.holder, coalesce(p.plain, p.text), coalesce(p.context, '')]
 } AS passages, COLLECT {
   UNWIND $fields AS probe
   CALL (probe) {
@@ -24,7 +24,7 @@ RETURN COLLECT {
       AND (probe[2] = [] OR any(word IN probe[2] WHERE toLower(n.path + n.text) CONTAINS word))
     RETURN n LIMIT $most_fields
   }
-  RETURN [probe[0], n.document, n.text]
+  RETURN [probe[0], n.document, n.text, n.path + ' ' + n.text]
 } AS fields
 
 // name: holders

@@ -14,9 +14,11 @@ WITH id, run ORDER BY run.id
 WITH id, collect(run)[0] AS run
 WITH run, collect(id) AS ids
 RETURN run.id AS run, ids, COLLECT {
-  MATCH (run)<-[:FORMED_IN]-()<-[:PART_OF]-(p:Passage)
-  WHERE p.group = run.id AND p.state <> 'old' AND NOT EXISTS { (p)<-[:FOLLOWS]-() }
-  RETURN p.uid ORDER BY p.recorded_at DESC LIMIT 1
+  MATCH (p:Passage {space: $space, group: run.id}) USING INDEX p:Passage(space, group, recorded_at)
+  WHERE p.recorded_at > ''
+  WITH p ORDER BY p.space DESC, p.group DESC, p.recorded_at DESC
+  WHERE p.state <> 'old' AND NOT EXISTS { (p)<-[:FOLLOWS]-() }
+  RETURN p.uid LIMIT 1
 }[0] AS last
 
 // name: apply

@@ -2,6 +2,7 @@
 CREATE CONSTRAINT passage_uid IF NOT EXISTS FOR (n:Passage) REQUIRE n.uid IS UNIQUE;
 CREATE INDEX passage_holder IF NOT EXISTS FOR (n:Passage) ON (n.space, n.holder);
 CREATE INDEX passage_model IF NOT EXISTS FOR (n:Passage) ON (n.space, n.model);
+CREATE INDEX passage_order IF NOT EXISTS FOR (n:Passage) ON (n.space, n.group, n.recorded_at);
 CREATE INDEX passage_digest IF NOT EXISTS FOR (n:Passage) ON (n.space, n.digest);
 // Terms are stemmed before they are stored, so the index only splits them.
 CREATE FULLTEXT INDEX passage_words IF NOT EXISTS

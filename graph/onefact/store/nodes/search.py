@@ -16,7 +16,12 @@ class Passage(StructuredNode):
     One that leaves its record is kept, as old, so that earlier wordings and times can be searched.
     """
 
-    __indexes__ = (("space", "holder"), ("space", "model"), ("space", "digest"))
+    __indexes__ = (
+        ("space", "holder"),
+        ("space", "model"),
+        ("space", "digest"),
+        ("space", "group", "recorded_at"),
+    )
     uid = StringProperty(unique_index=True, required=True)
     space = StringProperty(required=True)
     name = StringProperty()

@@ -1,0 +1,1 @@
+"""What the search for left-behind statements, copies and conflicts finds."""
