@@ -10,7 +10,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python3
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
 	&& echo $$python && break; done)
 
-.PHONY: help demo test check format lock jars
+.PHONY: help demo test check chromium format docs lock jars
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-7s %s\n", $$1, $$2 }' Makefile
@@ -18,7 +18,7 @@ help: ## List these targets
 demo: $(READY) ## Load the example brain, change a fact and show what follows from it
 	$(BIN)/onefact demo
 
-test: check ## Run the static checks, then the tests on a real Neo4j
+test: check chromium ## Run the static checks, then the tests on a real Neo4j
 	$(BIN)/pytest
 
 check: $(READY) ## Check style, formatting, types and the direction of imports
@@ -27,9 +27,17 @@ check: $(READY) ## Check style, formatting, types and the direction of imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+chromium: $(READY)
+	@test -n "$$ONEFACT_CHROMIUM" || command -v chromium >/dev/null \
+		|| $(BIN)/playwright install chromium-headless-shell \
+		|| echo "Chromium could not be installed, so the tests of the web pages will skip." >&2
+
 format: $(READY) ## Sort imports and format the code
 	$(BIN)/ruff check --select I --fix
 	$(BIN)/ruff format
+
+docs: $(READY) ## Write schema.graphql and docs/reference from the code
+	$(BIN)/python -m scripts.generate
 
 lock: | $(BIN)/uv ## Pin what pyproject.toml asks for; UPGRADE=1 also moves existing pins
 	$(BIN)/uv pip compile --quiet pyproject.toml --group dev --universal --python-version 3.11 \

@@ -12,6 +12,7 @@ from onefact.markdown.parsed import FrontMatter, LinkKind, Problem, ProblemKind
 from onefact.markdown.syntax import WIKI_LINK
 from onefact.markdown.tree import Lines
 from onefact.model.fingerprints import composed, fingerprint, normalise
+from onefact.model.limits import YAML_NESTING
 
 SYNONYMS = {
     "title": ("title", "titel"),
@@ -21,7 +22,6 @@ SYNONYMS = {
     "derived_from": ("derived_from", "derived-from"),
 }
 _MAX_CHARACTERS = 200_000
-_MAX_DEPTH = 20
 _OPENING = re.compile(r"\ufeff?(?:\s*[\r\n])?(---)[ \t\u00a0]*(?:\r\n?|\n)")
 _CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t\u00a0]*(?:\r\n?|\n|\Z)")
 _KEY_LINE = re.compile(r"""(?:\A|[\r\n])["']?\w[\w .-]{0,60}["']?:(?:\s|\Z)""")
@@ -185,8 +185,8 @@ def _build(source: str, base: int) -> Value | None:
 
 
 def _check_depth(depth: int, at: int) -> None:
-    if depth > _MAX_DEPTH:
-        raise _Unreadable(at, f"is nested over {_MAX_DEPTH} deep. Flatten it")
+    if depth > YAML_NESTING:
+        raise _Unreadable(at, f"is nested over {YAML_NESTING} deep. Flatten it")
 
 
 def _attach(parent: Value, value: Value) -> None:

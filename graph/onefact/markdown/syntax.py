@@ -10,12 +10,12 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
+from onefact.model.limits import MARKDOWN_NESTING
 from onefact.model.refusals import Code, Refusal
 
 MAX_CHARACTERS = 5_000_000
 MAX_LINES = 200_000
 MAX_TOKENS = 600_000
-_MAX_DEPTH = 60
 
 LINE_END = re.compile(r"\r\n?|\n")
 KEY = re.compile(r"[A-Za-z0-9-]+")
@@ -55,7 +55,7 @@ class _Verbatim(MarkdownIt):
 
 @cache
 def _block_parser() -> MarkdownIt:
-    parser = _Verbatim("commonmark", {"maxNesting": _MAX_DEPTH + 10})
+    parser = _Verbatim("commonmark", {"maxNesting": MARKDOWN_NESTING + 10})
     parser.enable("table").disable(["inline", "text_join"])
     parser.block.ruler.before("table", "limits", _limits)
     parser.parse("a")  # Rule chains are built on first use, which is not safe across threads.
@@ -81,7 +81,7 @@ def _limits(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if len(state.tokens) > MAX_TOKENS:
         raise too_large("too many blocks and table cells")
     # At its own limit markdown-it drops the rest of the text. We read it as a paragraph.
-    return state.level >= _MAX_DEPTH and rules_block.paragraph(state, start, end, silent)
+    return state.level >= MARKDOWN_NESTING and rules_block.paragraph(state, start, end, silent)
 
 
 def _located(rule: InlineRule, first: str) -> InlineRule:

@@ -1,0 +1,24 @@
+"""Ranking is the subject here, so these use the real model."""
+
+from tests.folders.support import fill
+from tests.support import Cli
+
+
+def test_s7_the_end_of_a_long_section_is_found_by_meaning(real_server, space, tmp_path):
+    invoices = " ".join(f"Invoice {n} is sent by post and paid in thirty days." for n in range(455))
+    notes = {
+        "invoices.md": f"## Invoices\n\n{invoices} The spare key is under the blue pot.\n",
+        "lunch.md": "Lunch is served from noon.\n",
+    }
+    cli = Cli(real_server, space)
+    cli("import", fill(tmp_path, notes), "--wait")
+    hits = cli.json("search", "where is the extra key hidden", "--mode", "meaning", "--limit", 1)
+    assert "under the blue pot" in hits["hits"][0]["text"]
+
+
+def test_s8_a_rare_word_comes_first_whatever_its_vector_says(real_server, space, tmp_path):
+    notes = {f"n{n}.md": f"The wizard Zorath rules realm {n}.\n" for n in range(199)}
+    notes["ledger.md"] = "The quarterly ledger was reconciled, and Zorvath signed the tax forms.\n"
+    cli = Cli(real_server, space)
+    cli("import", fill(tmp_path, notes), "--wait")
+    assert cli.json("search", "Zorvath")["hits"][0]["path"] == "ledger.md"
