@@ -14,6 +14,9 @@ from onefact.store.database import Database
 from onefact.store.migrate import migrate
 from tests.support import SETTINGS, Cli, FakeClock, Server, Team, shared_data
 
+# No test's Neo4j lives long enough to repay Java's optimising compiler, which takes a whole core.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+
 
 @pytest.fixture(scope="session")
 def neo4j(tmp_path_factory):

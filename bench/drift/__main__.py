@@ -63,9 +63,10 @@ def left_behind(scratch: Path, wordings: str) -> None:
         planted = [f for f in found if _paths(f)[0].startswith(("exact/", "reworded/"))]
         hit = {tuple(_paths(finding)) for finding in planted}
         for sort in ("exact", "reworded"):
-            count[sort] += sum(
-                any(f"{sort}/n{n}.md" == p for p, _ in hit) for n in range(len(some))
-            )
+            missed = [c for n, c in enumerate(some) if f"{sort}/n{n}.md" not in dict(hit)]
+            count[sort] += len(some) - len(missed)
+            for case in missed:
+                print(f"Missed, {sort}: {case.path}:{case.line} {case.value}", file=sys.stderr)
         right = sum(
             some[int(Path(_paths(f)[0]).stem[1:])].path == _paths(f)[1] or _is_real(f)
             for f in planted

@@ -30,7 +30,9 @@ def test_refs(text):
 
 
 @seeded
-@given(made_of("(source:", "(Quelle: ", ")", "[[", "]]", "](", "file:", "#L", "http://[", "9" * 5000))
+@given(
+    made_of("(source:", "(Quelle: ", ")", "[[", "]]", "](", "file:", "#L", "http://[", "9" * 5000)
+)
 def test_source_notes(text):
     parsed = parse(whole := f"A fact. (source: {text}) ^k\n")
     assert all(0 <= part.start <= part.end <= len(whole) for part in parsed.parts)
@@ -63,7 +65,9 @@ def connection(server):
 
 
 @settings(seeded, max_examples=100)
-@given(made_of('"', "\\", "~", "*", " AND ", ":", "/", "[", "31.02.2026", "9999-12-31", "0001-01-01"))
+@given(
+    made_of('"', "\\", "~", "*", " AND ", ":", "/", "[", "31.02.2026", "9999-12-31", "0001-01-01")
+)
 def test_questions(connection, text):
     query = "query($q: String!) { search(text: $q) { confidence } }"
     found = connection.query(query, q=f"rain {text}")

@@ -12,6 +12,8 @@ from onefact.model.refusals import Code
 from onefact.proposals.proposing import ProposalAccept
 from onefact.recall.request import Request
 from onefact.recall.search import search
+from tests.folders.support import fill
+from tests.support import Cli
 
 SAID = "Database backups are kept for 30 days."
 NOTES = {
@@ -143,3 +145,19 @@ async def test_a_hit_that_was_left_behind_says_what_holds_now(changed, curator):
     disputed = {hit.record.path: hit.disputed for hit in reply.hits}
     assert "now says “Database backups are kept for 14 days.”" in disputed["faq.md"]
     assert disputed["backups.md"] is None and "! DISPUTED" in reply.text
+
+
+def test_a_translation_is_left_behind_and_the_same_value_of_another_matter_is_not(
+    real_server, space, tmp_path
+):
+    notes = {
+        "parking.md": "Visitors may park in the yard for 40 minutes.\n",
+        "empfang.md": "Besucher dürfen 40 Minuten im Hof parken.\n",
+        "kantine.md": "Das Brot wird 40 Minuten im Ofen gebacken.\n",
+    }
+    cli = Cli(real_server, space)
+    cli("import", fill(tmp_path, notes))
+    cli("import", fill(tmp_path, {"parking.md": notes["parking.md"].replace("40", "25")}))
+    cli("audit")
+    found = cli.json("findings", "--kind", "left_behind")["findings"]
+    assert [finding["paths"] for finding in found] == [["empfang.md", "parking.md"]]

@@ -61,3 +61,18 @@ async def test_propagation_visits_records_and_never_lists_paths(database, name):
     walks = {op for op in planned if op.startswith(("VarLength", "Repeat", "Trail"))}
     assert walks and all("Pruning,BFS" in walk for walk in walks)
     assert not {"AllNodesScan", "NodeByLabelScan"} & set(planned)
+
+
+async def test_a_transaction_that_neo4j_ends_is_run_again(database, space):
+    attempts = []
+
+    async def work(transaction):
+        attempts.append(transaction)
+        if len(attempts) == 1:
+            mine = "SHOW TRANSACTIONS YIELD transactionId, parameters WHERE parameters.tag = $tag"
+            [row] = await transaction.run(f"{mine} RETURN transactionId AS id", tag=space)
+            await run(database, "TERMINATE TRANSACTION $id", id=row["id"])
+        return await transaction.run("RETURN 1 AS one")
+
+    assert await database.transaction(work) == [{"one": 1}]
+    assert len(attempts) == 2

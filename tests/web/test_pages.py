@@ -169,4 +169,5 @@ async def test_every_saved_query_shows_nodes_in_neo4j_browser(server, page, neo4
         if title == "// What depends on it":
             await expect(frame.locator("circle.b-outline[fill='#dc2626']")).to_have_count(3)
             await expect(frame.locator("circle.b-outline[fill='#fbbf24']")).to_have_count(7)
+            await page.screenshot(path=tmp_path / "browser.png")
     assert page.outside == []

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from onefact.audit.examining import Examined, examine
 from onefact.audit.judge import Judge
 from onefact.audit.pages import COMPARED, Pages, is_read, page_of
-from onefact.audit.raising import raise_pairs, scopes_of
+from onefact.audit.raising import raise_all, scopes_of
+from onefact.audit.second_look import doubted_places
 from onefact.audit.text.statements import Statement
 from onefact.findings.keeping import in_scopes, replace_findings
 from onefact.model.actors import Role
@@ -43,6 +44,7 @@ async def audit(session: Session, *, everything: bool = False) -> Audited:
     if not rows:
         return Audited(0, 0, 0, 0, [])
     last, since = rows[0]["change"], rows[0]["audited"]
+    pending = await check_writes(session, fetch=True)
     missing = await session.service.get(Judge).missing() if rows[0]["in_part"] else []
     if everything or (rows[0]["in_part"] and not missing):
         since, missing = None, []
@@ -65,23 +67,27 @@ async def audit(session: Session, *, everything: bool = False) -> Audited:
 
     closing_at = last if since is None else None
     raised, closed = await _store(session, examined, marks, 0, closing_at=closing_at)
-    return Audited(changed, len(fresh), raised, closed, limits)
+    return Audited(changed, len(fresh), pending + raised, closed, limits)
 
 
-async def check_writes(session: Session) -> None:
-    """Lets the models read what was written through the API. It downloads no model."""
+async def check_writes(session: Session, *, fetch: bool = False) -> int:
+    """Lets the models read recent edits and API writes. Returns how many findings that raised."""
     rows = await session.rows("audit.marks")
     if not rows or (since := rows[0]["checked"]) >= (last := rows[0]["change"]):
-        return
+        return 0
     pages, fresh = await _written(session, since, last, but=_BULK)
     # More than this is a bulk load, which is for an audit.
-    examined = await examine(session, pages, fresh[-_MOST_IN_BACKGROUND:], fetch=False)
+    fresh, behind = fresh[-_MOST_IN_BACKGROUND:], await doubted_places(session, since, last, pages)
+    examined = await examine(session, pages, fresh, fetch=fetch, also=behind)
     if examined.verdicts:
-        await _store(session, examined, lambda done: {"checked": last} if done else {}, last)
-    else:
-        await session.service.database.write(
-            "writes.update_space", space=session.space.name, properties={"checked": last}
+        raised, _ = await _store(
+            session, examined, lambda done: {"checked": last} if done else {}, last
         )
+        return raised
+    await session.service.database.write(
+        "writes.update_space", space=session.space.name, properties={"checked": last}
+    )
+    return 0
 
 
 def _all_statements(pages: Pages) -> list[Statement]:
@@ -168,7 +174,7 @@ async def _store(
         earlier = (to_finding(row["finding"]) for row in stored)
         over = [f for f in earlier if not f.dismissed and f.scope not in examined.standing]
         replace_findings(write, over, ())
-        counts[:] = len(raise_pairs(write, held, pages, known)), len(over)
+        counts[:] = len(await raise_all(write, pages, held, [])), len(over)
         await write.run(
             "writes.update_space", properties=marks(len(held) == len(examined.verdicts))
         )

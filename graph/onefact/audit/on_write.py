@@ -14,9 +14,7 @@ from onefact.audit.pages import COMPARED, CURATED, Pages, computed, is_read
 from onefact.audit.probes import Probes
 from onefact.audit.raising import (
     one_for_each_block,
-    raise_behind,
-    raise_pairs,
-    scopes_of,
+    raise_all,
     worth_raising,
 )
 from onefact.audit.text.conflicts import claims
@@ -25,8 +23,7 @@ from onefact.audit.text.pairs import verdicts_among
 from onefact.audit.text.shifts import Shift
 from onefact.audit.text.statements import Statement
 from onefact.audit.text.verdicts import Verdict
-from onefact.audit.wording import new_finding, spots_of
-from onefact.findings.keeping import in_scopes, replace_findings
+from onefact.findings.keeping import replace_findings
 from onefact.findings.showing import show
 from onefact.model.findings import Finding, FindingKind
 from onefact.model.kinds import Kind
@@ -86,7 +83,7 @@ async def look_at_write(write: Write) -> None:
         sure += await _checked(write, edits, [v for v in verdicts if v.doubt])
     earlier = {finding.id for finding in matches.findings}
     replace_findings(write, matches.findings, (f for f in after if f.id in earlier))
-    raised = await _raise(write, pages, sure, [f for f in after if f.id not in earlier])
+    raised = await raise_all(write, pages, sure, [f for f in after if f.id not in earlier])
     if by_api and raised:
         await _tell(write, pages, raised, refusing)
 
@@ -171,25 +168,6 @@ async def _check(
             "For the others run: onefact audit"
         )
     return _Checked(examined.verdicts, examined.limits)
-
-
-async def _raise(
-    write: Write, pages: Pages, verdicts: list[Verdict], copies: list[Finding]
-) -> list[Finding]:
-    if not (verdicts or copies):
-        return []
-    left = [v for v in verdicts if v.kind is FindingKind.LEFT_BEHIND]
-    pairs = [v for v in verdicts if v.kind is not FindingKind.LEFT_BEHIND]
-    behind = [*copies, *(new_finding(pages, v.kind, spots_of(v), v.score) for v in left)]
-    known = await in_scopes(write, scopes_of(pairs) | {f.scope or "" for f in behind})
-    raised = raise_behind(write, behind, known)
-    for finding in raised:
-        known[finding.scope or ""].append(finding)
-    if pairs:
-        await pages.load(
-            write, (h for fs in known.values() for f in fs for h in f.details["holders"])
-        )
-    return raised + raise_pairs(write, pairs, pages, known)
 
 
 async def _tell(write: Write, pages: Pages, raised: list[Finding], refusing: bool) -> None:

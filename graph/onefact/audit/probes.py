@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from onefact.audit.pages import kind_names
-from onefact.audit.text.left_behind import traces, words_needed
+from onefact.audit.text.left_behind import in_two_languages, traces, words_needed
 from onefact.audit.text.shifts import Shift
 from onefact.audit.text.spellings import spellings
 from onefact.audit.text.statements import Form, Statement
@@ -43,11 +43,11 @@ class Probes:
     def __bool__(self) -> bool:
         return bool(self._tests)
 
-    def for_old(self, shift: Shift) -> int:
+    def for_old(self, shift: Shift, *, translated: bool = False) -> int:
         """Looks for what a statement used to say. Returns the number that its matches go by."""
         old, number = shift.old, len(self._tests)
         gone = [t for t in shift.gone if t.sort is not Sort.NOT][:_MOST_GONE]
-        self._tests.append(_MayHold(shift, bool(gone)))
+        self._tests.append(_MayHold(shift, bool(gone), translated))
         words = _any(_written(old, [t for t in old.tokens if t not in gone]))
         around = _any([*sorted(old.subject)[:8], *(old.column(token) for token in gone)])
         own = _any(_written(old, old.tokens))
@@ -127,8 +127,9 @@ class Matches:
 class _MayHold:
     """Spares reading a document in which the old word stands in quite another matter."""
 
-    def __init__(self, shift: Shift, has_gone: bool) -> None:
+    def __init__(self, shift: Shift, has_gone: bool, translated: bool) -> None:
         self._old, self._needed = shift.old, min(words_needed(shift), 3)
+        self._translated = translated
         self._traces = traces(shift) if has_gone else None
         self._has_gone = has_gone
         own = (shift.old.written(t).lower() for t in shift.old.tokens if t not in shift.gone)
@@ -148,6 +149,8 @@ class _MayHold:
         holding = [
             s for s in _SENTENCE_END.split(text) if not self._traces or self._traces.search(s)
         ]
+        if self._translated and any(in_two_languages(self._old.plain, s) for s in holding):
+            return True
         # A match that has none of the old words has them in its heading.
         return any(self._shared(f"{above} {s}") >= self._needed for s in holding or [text])
 

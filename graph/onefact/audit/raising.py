@@ -8,7 +8,7 @@ from onefact.audit.pages import Pages
 from onefact.audit.text.statements import Statement
 from onefact.audit.text.verdicts import Verdict
 from onefact.audit.wording import Spot, behind_scope, new_finding, pair_scope, placed, spots_of
-from onefact.findings.keeping import replace_findings, update_finding
+from onefact.findings.keeping import in_scopes, replace_findings, update_finding
 from onefact.model.findings import Finding, FindingKind
 from onefact.model.kinds import Kind
 from onefact.service.write import Write
@@ -77,6 +77,26 @@ def raise_behind(write: Write, findings: Iterable[Finding], known: Known) -> lis
         if not any(_covers(f, source) for f in here):
             best[spot] = finding
     return replace_findings(write, (), best.values())
+
+
+async def raise_all(
+    write: Write, pages: Pages, verdicts: list[Verdict], copies: list[Finding]
+) -> list[Finding]:
+    """Returns the new findings. `copies` are known copies that a change has left behind."""
+    if not (verdicts or copies):
+        return []
+    left = [v for v in verdicts if v.kind is FindingKind.LEFT_BEHIND]
+    pairs = [v for v in verdicts if v.kind is not FindingKind.LEFT_BEHIND]
+    behind = [*copies, *(new_finding(pages, v.kind, spots_of(v), v.score) for v in left)]
+    known = await in_scopes(write, scopes_of(pairs) | {f.scope or "" for f in behind})
+    raised = raise_behind(write, behind, known)
+    for finding in raised:
+        known[finding.scope or ""].append(finding)
+    if pairs:
+        await pages.load(
+            write, (h for fs in known.values() for f in fs for h in f.details["holders"])
+        )
+    return raised + raise_pairs(write, pairs, pages, known)
 
 
 def raise_pairs(

@@ -32,10 +32,11 @@ def browser_link(session: Session, record: Record, query: str = NEIGHBOURHOOD) -
     title, _, *rest = shipped()[query].strip().split("\n")
     values = f"WITH {_literal(session.space.name)} AS space, {_literal(record.ref)} AS ref"
     login = {"dbms": bolt} if (bolt := settings.get("ONEFACT_BROWSER_BOLT")) else {}
-    # The Browser decodes its address twice.
-    arguments = {**login, "cmd": "edit", "arg": quote("\n".join((title, values, *rest)), safe="")}
+    arguments = {**login, "cmd": "edit", "arg": "\n".join((title, values, *rest))}
     return f"{browser}?{urlencode(arguments, quote_via=quote)}"
 
 
 def _literal(text: str) -> str:
-    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
+    """The Browser decodes its address before it splits it, so `#` and `&` would end the query."""
+    escapes = {"\\": "\\\\' + '", "'": "\\'", "#": "\\u0023", "&": "\\u0026"}
+    return f"'{text.translate(str.maketrans(escapes))}'"

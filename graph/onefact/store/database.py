@@ -16,6 +16,9 @@ T = TypeVar("T")
 
 OLDEST_NEO4J = (2026, 8)
 _RETRY_DELAYS = (0.02, 0.1, 0.4, 1.0)
+# What a transaction is told when its connection is closed, or Neo4j stops, while it runs.
+_ENDED = ("Neo.ClientError.Transaction.Terminated", "Neo.ClientError.Transaction.LockClientStopped")
+_UNWRITABLE = ("Neo.DatabaseError.Transaction.TransactionLogError",)
 
 
 class Reader(Protocol):
@@ -151,8 +154,13 @@ async def _retried(attempt: Callable[[], Awaitable[T]], safe: Callable[[], bool]
         try:
             return await attempt()
         except (DriverError, Neo4jError) as error:
-            lost = isinstance(error, neo4j.exceptions.ServiceUnavailable)
-            if not (lost or error.is_retryable()):
+            if _cannot_write(error):
+                raise Refusal(
+                    Code.UNAVAILABLE,
+                    "Neo4j cannot write to its disk, which is probably full. Free some room, "
+                    "restart Neo4j (onefact down, onefact up), and send the request again.",
+                ) from error
+            if not _is_passing(error):
                 raise
             delay = next(delays, None) if safe() else None
             if delay is None:
@@ -163,3 +171,12 @@ async def _retried(attempt: Callable[[], Awaitable[T]], safe: Callable[[], bool]
                     "the request again, with the same requestId if it had one.",
                 ) from error
             await asyncio.sleep(delay)
+
+
+def _is_passing(error: DriverError | Neo4jError) -> bool:
+    lost = isinstance(error, neo4j.exceptions.ServiceUnavailable)
+    return lost or error.is_retryable() or getattr(error, "code", None) in _ENDED
+
+
+def _cannot_write(error: DriverError | Neo4jError) -> bool:
+    return getattr(error, "code", None) in _UNWRITABLE or "No space left" in str(error)

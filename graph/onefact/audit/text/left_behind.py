@@ -30,6 +30,7 @@ from onefact.audit.text.status import progress
 from onefact.audit.text.verdicts import Ask, Doubt, Verdict, spans
 from onefact.audit.text.words import BARE, Sort, Token, pieces, same_value
 from onefact.model.findings import FindingKind
+from onefact.recall.text.stopwords import language_of
 
 _SURE = 1.0
 _WORTH_ASKING = 0.45
@@ -84,6 +85,10 @@ def left_behind(shift: Shift, other: Statement) -> Verdict | None:
         score = 0.8 if _restates(shift, other) else 0.0
     else:
         evidence = max(_evidence(shift, other, token) for token in held)
+        if any(t.sort is Sort.VALUE and t.shape != BARE for t in held) and in_two_languages(
+            old.plain, other.plain
+        ):
+            evidence = max(evidence, _WORTH_ASKING)
         score = min(0.95, 0.4 + 0.25 * evidence) if evidence >= _WORTH_ASKING else 0.0
         if evidence < _SURE:
             doubt = Doubt(Ask.RELATED, readable(other), readable(old), 0.6)
@@ -91,6 +96,11 @@ def left_behind(shift: Shift, other: Statement) -> Verdict | None:
         return None
     words = spans(held), spans(shift.come)
     return Verdict(FindingKind.LEFT_BEHIND, other, shift.new, score, *words, doubt)
+
+
+def in_two_languages(a: str, b: str) -> bool:
+    """Then they share no words, and only a model can say whether they speak of one thing."""
+    return len({language_of(re.findall(r"\w+", text.lower())) for text in (a, b)}) > 1
 
 
 def _stands_for(old: Statement, gone: Token, other: Statement, token: Token) -> bool:

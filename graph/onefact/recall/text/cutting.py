@@ -15,6 +15,8 @@ _TOO_SHORT_ALONE = 60
 _LONGEST_LIST = 400
 _WINDOW = 320
 _SHORTEST_WINDOW = 24
+_DROWNED_BY = 3
+_LONG_WORD = re.compile(r"\w{4,}")
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][^\s][.!?])\s+|(?<=\d{3}[.!?])\s+|(?<=[。！？])|\n+")
 _LABEL = re.compile(r"(?:\d{4}-\d\d-\d\d:? )?([^\W\d][^:.!?,\n]{0,40}):\s+\S")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
@@ -80,12 +82,27 @@ def _windows(plain: str, size: int) -> Iterator[str]:
     window: list[str] = []
     for sentence in sentences(plain, size):
         if window and len("".join(window)) + len(sentence) > size:
-            yield "".join(window).strip()
+            yield from _with_aside(window)
             repeat = len(window) > 1 and len(window[-1]) + len(sentence) <= size
             window = window[-1:] if repeat else []
         window.append(sentence)
-    if last := "".join(window).strip():
-        yield last
+    if "".join(window).strip():
+        yield from _with_aside(window)
+
+
+def _with_aside(window: Sequence[str]) -> Iterator[str]:
+    """The window, and a sentence that would drown among several that share another subject."""
+    yield "".join(window).strip()
+    if len(window) > _DROWNED_BY:
+        words = [set(_LONG_WORD.findall(sentence.casefold())) for sentence in window]
+        for place, sentence in enumerate(window):
+            others = words[:place] + words[place + 1 :]
+            if (
+                words[place]
+                and set.intersection(*others)
+                and all(map(words[place].isdisjoint, others))
+            ):
+                yield sentence.strip()
 
 
 def _groups(parsed: Parsed) -> Iterator[list[Block]]:

@@ -1,6 +1,6 @@
 // The map of its owner
 WITH 'demo' AS space, 'ops/backups#^keep' AS ref
 MATCH (n:Record {space: space, ref: ref})
-MATCH owned = (:Owner {uid: space + '/owner:' + n.owner})-[:OWNS]->(d:Document&!Retired)
+MATCH owned = (:Owner {uid: space + '/owner:' + n.owner})-[:OWNS]->(d:Document WHERE NOT d:Retired)
 OPTIONAL MATCH doubt = (d)-[:OWNS]->(:Stale|Suspect)
 RETURN owned, doubt LIMIT 200

@@ -45,6 +45,13 @@ MATCH (c:Stored) WHERE c.uid > $space + '/' + $after AND c.uid <= $space + '/' +
 UNWIND c.touched AS id
 RETURN DISTINCT id
 
+// name: edits
+// The records that the same changes gave a new version, each with the change before. Latest first.
+MATCH (c:Stored) WHERE c.uid > $space + '/' + $after AND c.uid <= $space + '/' + $last
+UNWIND c.touched AS id
+MATCH (n:Stored {uid: $space + '/' + id}) WHERE n.version > 1 AND n.created_change < c.number
+RETURN [id, c.number - 1] AS pair ORDER BY c.number DESC LIMIT $limit
+
 // name: findings
 UNWIND ['COPY', 'CONFLICT'] AS kind
 MATCH (f:Finding {space: $space, kind: kind}) WHERE f.holders IS NOT NULL
