@@ -1,16 +1,17 @@
-"""python -m bench.scale: the same work at 10,000 and at 100,000 documents, and the memory used.
+"""python -m bench.scale: the same work at 10,000 and at 100,000 documents.
 
 Each document is one fact, and so one passage. The store is kept, and a second run uses it again.
 """
 
 import asyncio
 import os
+import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import psutil
 
 from bench import latency, rig
 from onefact.folders.scanning import scan
@@ -18,38 +19,36 @@ from onefact.local.daemon import Daemon
 from onefact.local.home import Home, cache_dir
 from onefact.local.neo4j import EmbeddedNeo4j
 from onefact.recall.models.local import DEFAULT_EMBEDDER, LocalEmbedder
-from onefact.recall.text.terms import index_terms
 from onefact.store.queries import queries
 from onefact_api.cli.importing import import_folder
 from onefact_api.connection import Connection, connect
 
 SIZES = (10_000, 100_000)
 _AT_ONCE = 10_000
-_SEARCH = "query($text: String!) { search(text: $text) { text } }"
+SEARCH = "query($text: String!) { search(text: $text) { text } }"
 _BRIEFING = "{ briefing { text } }"
-_NEAREST = """MATCH (w:Window) SEARCH w IN (
-  VECTOR INDEX window_vector FOR $vector WHERE w.shelf = $shelf AND w.model = $model LIMIT 40
-) SCORE AS score RETURN elementId(w) AS id"""
-_MATCHING = """CALL db.index.fulltext.queryNodes('passage_words', $words, {limit: 40}) YIELD node
-RETURN node.uid"""
 
 
 def _ref(number: int) -> str:
     return f"filled-{number // 200}/n{number}"
 
 
-def _fill(size: int) -> Connection:
+def _fill(size: int) -> str:
     server = connect(f"scale-{size}")
-    for start in range(
-        server.query("{ space { documents } }")["space"]["documents"], size, _AT_ONCE
-    ):
+    done = server.query("{ space { documents } }")["space"]["documents"]
+    if done % _AT_ONCE and done < size:
+        sys.exit(
+            f"An earlier run was cut short. Run `onefact down` in {Home.from_env().path}, and delete it."
+        )
+    for start in range(done, size, _AT_ONCE):
         prose = rig.Prose(start)
         with tempfile.TemporaryDirectory() as folder:
             for number in range(start, start + _AT_ONCE):
                 (file := Path(folder, f"{_ref(number)}.md")).parent.mkdir(exist_ok=True)
                 file.write_text(f"{prose.sentence()} ^k\n")
             assert not import_folder(server, scan(Path(folder)), rig.quiet).failed
-    return server
+    server.close()
+    return f"scale-{size}"
 
 
 def _give_vectors(bare, space: str, real: np.ndarray, model: str) -> None:
@@ -62,34 +61,24 @@ def _give_vectors(bare, space: str, real: np.ndarray, model: str) -> None:
         bare.run(queries()["passages.put_vectors"], asked, rows=rows).consume()
 
 
-def _prepare(home: Home) -> None:
+def prepare(home: Home, fill: Callable[[], list[str]]) -> None:
     """It fills the store through a server that has no model, and then stops both processes."""
     os.environ["ONEFACT_MODEL"] = str(home.path / "no-model")
-    for size in SIZES:
-        _fill(size).close()
+    spaces = fill()
     del os.environ["ONEFACT_MODEL"]
     Daemon(home).stop()
     embedder, prose = LocalEmbedder(cache_dir(), DEFAULT_EMBEDDER), rig.Prose(1)
     with asyncio.Runner() as loop, rig.driver() as driver, driver.session(database="neo4j") as bare:
         real = loop.run(embedder.embed_passages([prose.sentence() for _ in range(1_000)]))
-        for size in SIZES:
-            _give_vectors(bare, f"scale-{size}", real, loop.run(embedder.load()).identity)
+        for space in spaces:
+            _give_vectors(bare, space, real, loop.run(embedder.load()).identity)
         loop.run(embedder.close())
     EmbeddedNeo4j(home).stop()
 
 
-def _megabytes(home: Path) -> dict[str, float]:
-    used = {"Neo4j": 0.0, "Server": 0.0}
-    for process in psutil.process_iter(["cmdline", "cwd"]):
-        if (process.info["cwd"] or "").startswith(str(home)):
-            name = "Neo4j" if "java" in process.info["cmdline"][0] else "Server"
-            used[name] += process.memory_info().rss / 1e6
-    return used
-
-
 def main() -> None:
     home = rig.own_home("scale")
-    _prepare(home)
+    prepare(home, lambda: list(map(_fill, SIZES)))
     servers = {size: connect(f"scale-{size}") for size in SIZES}
     for server in servers.values():
         rig.settle(server)
@@ -102,13 +91,11 @@ def main() -> None:
 
     found = {
         "Read by ref": both(latency.Work.read, 500),
-        "Search": both(lambda w: w.lean.query(_SEARCH, text=w.prose.words(6)), 150),
+        "Search": both(lambda w: w.lean.query(SEARCH, text=w.prose.words(6)), 150),
         "Briefing": both(lambda w: w.lean.query(_BRIEFING), 100),
     }
-    _search_floor(servers[SIZES[-1]], works[SIZES[-1]])
     found["Revise a fact"] = both(latency.Work.revise, 100)
     found["Store a memory"] = both(latency.Work.remember, 100)
-    used = _megabytes(home.path)
     # Without the model, so that one import's vectors do not slow the next.
     Daemon(home).stop()
     os.environ["ONEFACT_MODEL"] = str(home.path / "no-model")
@@ -118,9 +105,6 @@ def main() -> None:
         [name, f"{a:,.1f} ms", f"{b:,.1f} ms", f"{b / a:.2f}"] for name, (a, b) in found.items()
     ]
     rig.table(["", *(f"{size:,} documents" for size in SIZES), "Ratio"], rows)
-    rig.table(
-        [*used, "Together"], [[f"{mb:,.0f} MB" for mb in (*used.values(), sum(used.values()))]]
-    )
 
 
 def _import(server: Connection, seed: int) -> float:
@@ -128,30 +112,6 @@ def _import(server: Connection, seed: int) -> float:
         first = seed % 10**6 * latency.NOTES
         latency.write_notes(Path(folder), rig.Prose(seed), range(first, first + latency.NOTES))
         return rig.seconds(lambda: latency.import_until_found(server, Path(folder)))
-
-
-def _search_floor(server: Connection, work: latency.Work) -> None:
-    embedder = LocalEmbedder(cache_dir(), DEFAULT_EMBEDDER)
-    with asyncio.Runner() as loop, rig.driver() as driver, driver.session(database="neo4j") as bare:
-        space = server.query("{ space { name } }")["space"]["name"]
-        where = {"shelf": f"{space}/live", "model": loop.run(embedder.load()).identity}
-
-        def vector(text: str) -> list[float]:
-            return loop.run(embedder.embed_query(text)).tolist()
-
-        def floor() -> None:
-            text = work.prose.words(6)
-            bare.run(_NEAREST, where, vector=vector(text)).data()
-            terms = " ".join(index_terms(text)[0])
-            bare.run(_MATCHING, words=f'+shelf:"{where["shelf"]}"^0 +terms:({terms})').data()
-
-        def ours() -> None:
-            work.lean.query(_SEARCH, text=work.prose.words(6))
-
-        ms = rig.medians({"floor": floor, "ours": ours}, 150, 100)
-        loop.run(embedder.close())
-    figures = (f"{ms['ours']:.1f} ms", f"{ms['floor']:.1f} ms", f"{ms['ours'] / ms['floor']:.2f}")
-    rig.table(["Search", "One embedding and two index calls", "Ratio"], [list(figures)])
 
 
 if __name__ == "__main__":

@@ -319,3 +319,7 @@ def test_any_text_gives_spans_that_lie_in_it(a, b):
     for shift in shifts(ours, page(b + a, "a.md")):
         for y in theirs.statements:
             left_behind(shift, y)
+
+
+def test_a_short_setting_is_left_behind_where_it_was_pasted():
+    assert left("- Line length: 88\n", "- Line length: 100\n", "Line length: 88\n") == ["88"]

@@ -208,3 +208,16 @@ def test_import_reads_nothing_outside_its_folder(cli, tmp_path):
     (notes / "linked").symlink_to(outside)
     result = cli.json("import", notes, status=1)
     assert (result["created"], [f["path"] for f in result["failed"]]) == (1, ["link.md"])
+
+
+async def test_only_a_status_supersedes_a_decision(curator):
+    await curator.import_files(
+        {
+            "0001.md": "# One\n\n## Status\n\nSuperseded by [the fourth](0004.md)\n",
+            "0002.md": "# Two\n\n## Status\n\nPartly superseded by [the fourth](0004.md)\n",
+            "0003.md": "# Three\n\n## Context\n\nSuperseded by [the fourth](0004.md)\n",
+            "0004.md": "# Four\n\n## Status\n\nAccepted\n",
+        }
+    )
+    retired = [(await curator.read(f"000{n}")).retired for n in (1, 2, 3, 4)]
+    assert retired == [True, False, False, False]

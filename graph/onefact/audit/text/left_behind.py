@@ -136,6 +136,8 @@ def _stands_alone(shift: Shift, other: Statement) -> bool:
         return True
     if other.page.record == old.page.record and other.chain != old.chain:
         return old.form is Form.FIELD or other.form is Form.FIELD
+    if len(old.terms & rest) >= 2 and old.form is not Form.FIELD and not are_parallel(old, other):
+        return True
     return bool(rest) and subject_of(old, other) >= (Subject.SAME if is_field else Subject.UNKNOWN)
 
 
