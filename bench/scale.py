@@ -37,9 +37,7 @@ def _fill(size: int) -> str:
     server = connect(f"scale-{size}")
     done = server.query("{ space { documents } }")["space"]["documents"]
     if done % _AT_ONCE and done < size:
-        sys.exit(
-            f"An earlier run was cut short. Run `onefact down` in {Home.from_env().path}, and delete it."
-        )
+        sys.exit(f"A run was cut short. Stop and delete the home {Home.from_env().path}.")
     for start in range(done, size, _AT_ONCE):
         prose = rig.Prose(start)
         with tempfile.TemporaryDirectory() as folder:

@@ -22,3 +22,12 @@ def test_s8_a_rare_word_comes_first_whatever_its_vector_says(real_server, space,
     cli = Cli(real_server, space)
     cli("import", fill(tmp_path, notes), "--wait")
     assert cli.json("search", "Zorvath")["hits"][0]["path"] == "ledger.md"
+
+
+def test_a_lesson_is_found_by_a_task_that_means_its_trigger(real_server, space, tmp_path):
+    cli = Cli(real_server, space)
+    trigger = ("--trigger", "when booking a hotel room", "--correction", "It was too loud.")
+    cli("learn", "Ask for the back.", *trigger)
+    cli("import", fill(tmp_path, {"flat.md": "Die Wohnung hat drei Zimmer.\n"}), "--wait")
+    hits = cli.json("search", "Ich reserviere eine Übernachtung in Bonn.", "--limit", 1)["hits"]
+    assert hits[0]["text"] == "Ask for the back."

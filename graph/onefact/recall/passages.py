@@ -98,7 +98,9 @@ def record_passages(record: Record) -> list[Passage]:
     if len(record.text) <= LONGEST_PASSAGE:
         plain = "\n".join(block.plain for block in parsed.blocks).strip()
         text = record.text.strip() or context
-        pieces = [(text, plain or text)]
+        # A task is close in meaning to a lesson's trigger, and seldom to its advice.
+        trigger = record.details.get("trigger")
+        pieces = [(text, f"{trigger}. {plain}" if trigger else plain or text)]
     return [Passage(record.id, text, plain, context, day) for text, plain in pieces if plain]
 
 
