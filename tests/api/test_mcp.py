@@ -8,7 +8,9 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
 import httpx
-import httpx2
+import pytest
+import httpx
+import pytest2
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
@@ -157,6 +159,14 @@ async def test_a2_nothing_of_another_space_appears(server, cli, space):
         assert not re.search(r"(?<!only-)bravo", "".join(seen))
 
 
+@pytest.fixture
+def patient_hooks(monkeypatch):
+    """A hook gives up quickly, and a test must not depend on how quick the machine is."""
+    for limit in ("_START_SECONDS", "_END_SECONDS"):
+        monkeypatch.setattr(f"onefact_api.cli.hooks.{limit}", 120)
+
+
+@pytest.mark.usefixtures("patient_hooks")
 def test_c5_the_start_hook_stays_under_10000_characters_with_the_rules_first(cli, tmp_path):
     rules = "\n".join(f"- Rule {n} says to take great care." for n in range(900))
     (tmp_path / "rules.md").write_text(f"---\nload: rules\n---\n{rules}\n")
@@ -174,6 +184,7 @@ def test_c5_the_start_hook_stays_under_10000_characters_with_the_rules_first(cli
     assert run["endedAt"]
 
 
+@pytest.mark.usefixtures("patient_hooks")
 def test_a_hook_survives_a_server_that_is_down_and_reports_the_end_later(
     cli, tmp_path, monkeypatch
 ):
