@@ -8,9 +8,8 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
 import httpx
+import httpx2
 import pytest
-import httpx
-import pytest2
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 

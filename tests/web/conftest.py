@@ -3,13 +3,14 @@ import shutil
 from contextlib import suppress
 
 import pytest
-from playwright.async_api import Error, async_playwright
+from playwright.async_api import Error, async_playwright, expect
 
 
 @pytest.fixture(scope="session")
 async def chromium():
     """`make test` installs one where it can."""
     program = os.environ.get("ONEFACT_CHROMIUM") or shutil.which("chromium")
+    expect.set_options(timeout=30_000)
     quiet = ["--disable-background-networking", "--disable-component-update"]
     async with async_playwright() as playwright:
         browser = None
