@@ -61,7 +61,7 @@ def test_compose_runs_the_same_neo4j_just_as_privately():
 
 def test_the_manual_names_every_setting_of_the_local_servers():
     source = "".join(path.read_text() for path in (ROOT / "graph/onefact/local").glob("*.py"))
-    manual = (ROOT / "docs/running.md").read_text()
+    manual = (ROOT / "docs/reference/settings.md").read_text()
     assert {
         name for name in re.findall(r"ONEFACT_\w+", source) if f"`{name}`" not in manual
     } == set()
