@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import json
 import os
 import random
 import socket
@@ -11,8 +10,6 @@ import threading
 import time
 from collections import Counter
 from pathlib import Path
-
-import psutil
 
 from bench import rig
 from onefact.folders.scanning import scan
@@ -94,10 +91,7 @@ class Trial:
             driver = rig.driver(user_agent="cutter")
             driver.verify_connectivity()
             return lambda: (driver.execute_query(_CUT), driver.close())
-        part = "server" if fault == "kill the server" else "neo4j"
-        return psutil.Process(
-            json.loads((self.home.path / part / "process.json").read_text())["pid"]
-        ).kill
+        return rig.process(self.home, "server" if fault == "kill the server" else "neo4j").kill
 
     def _patiently(self, work) -> None:
         """As a client would: nothing is restarted but by connecting."""

@@ -40,9 +40,12 @@ def write_notes(folder: Path, prose: rig.Prose, numbers: range) -> None:
 
 
 def import_until_found(server: Connection, folder: Path) -> None:
-    found = scan(folder)
-    assert not import_folder(server, found, rig.quiet).failed
-    last = max(found.files.values()).read_text().split("\n\n")[-2]
+    assert not import_folder(server, scan(folder), rig.quiet).failed
+    require_found(server, folder)
+
+
+def require_found(server: Connection, folder: Path) -> None:
+    last = max(folder.glob("*/*.md")).read_text().split("\n\n")[-2]
     assert " ^k" in server.query(KEYWORD, text=last)["search"]["text"]
 
 

@@ -15,7 +15,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import neo4j
+import psutil
 
+from onefact.local.daemon import Daemon
 from onefact.local.home import Home, cache_dir
 from onefact.local.neo4j import EmbeddedNeo4j
 from onefact.recall.models import loading
@@ -31,7 +33,9 @@ def own_home(name: str) -> Home:
         os.environ.pop(setting, None)
     homes = Path(os.environ.get("ONEFACT_BENCH_HOME") or cache_dir() / "bench")
     os.environ["ONEFACT_HOME"] = str(homes / name)
-    return Home.from_env()
+    # One that an earlier run left would have that run's code and settings.
+    Daemon(home := Home.from_env()).stop()
+    return home
 
 
 def shared_data(*parts: str) -> Path:
@@ -49,6 +53,11 @@ def driver(**options: object) -> neo4j.Driver:
     at = EmbeddedNeo4j(Home.from_env()).start()
     quiet = {"telemetry_disabled": True, "notifications_min_severity": "OFF"}
     return neo4j.GraphDatabase.driver(at.uri, auth=(at.user, at.password), **quiet, **options)
+
+
+def process(home: Home, part: str) -> psutil.Process:
+    """The home's `server` or `neo4j`."""
+    return psutil.Process(json.loads((home.path / part / "process.json").read_text())["pid"])
 
 
 def quiet(label: str, done: int, total: int) -> None:

@@ -8,8 +8,6 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-import psutil
-
 from bench import rig, scale
 from onefact.folders.scanning import scan
 from onefact.local.home import cache_dir
@@ -35,15 +33,6 @@ def _fill() -> list[str]:
                 file.write_text("\n\n".join(prose.sentence() for _ in range(_PARAGRAPHS)))
             assert not import_folder(server, scan(Path(folder)), rig.quiet).failed
     return ["search"]
-
-
-def _megabytes(home: Path) -> dict[str, float]:
-    used = {"Neo4j": 0.0, "Server": 0.0}
-    for process in psutil.process_iter(["cmdline", "cwd"]):
-        if (process.info["cwd"] or "").startswith(str(home)):
-            name = "Neo4j" if "java" in process.info["cmdline"][0] else "Server"
-            used[name] += process.memory_info().rss / 1e6
-    return used
 
 
 def _search_floor(server: Connection, prose: rig.Prose) -> None:
@@ -76,9 +65,9 @@ def main() -> None:
     with closing(connect("search")) as server:
         rig.settle(server)
         _search_floor(server, rig.Prose(2))
-    used = _megabytes(home.path)
+    used = {part: rig.process(home, part).memory_info().rss / 1e6 for part in ("neo4j", "server")}
     sizes = [f"{mb:,.0f} MB" for mb in (*used.values(), sum(used.values()))]
-    rig.table([*used, "Together"], [sizes])
+    rig.table(["Neo4j", "Server", "Together"], [sizes])
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import pytest
 from onefact.model import limits
 from onefact.model.refusals import Code, Refusal
 from onefact.recall.vectors import Vectors
+from onefact_api.connection import change_apply
 from onefact_api.http.app import create_app
 from tests.support import Cli, Server
 
@@ -207,6 +208,7 @@ BOMBS = {
     "repeats": "{ viewer { " + "owner " * 20_000 + "} }",
     "tokens": "{ records(refs: [" + '"a" ' * 60_000 + "]) { id } }",
     "introspection": "{ __schema { types " + "{ fields { type " * 4 + "{ name }" + " } }" * 5,
+    "length": "{ __typename }" + " " * limits.QUERY_CHARS,
     "page": "{ documents(first: 100000) { nodes { id } } }",
 }
 
@@ -228,3 +230,16 @@ async def test_a_reply_that_multiplies_is_refused(app, ops, monkeypatch):
 async def test_a_body_over_the_limit_is_refused_unread(app):
     too_long = {"Content-Length": str(limits.BODY_BYTES + 1)}
     assert (await app.post("/graphql", content=b"{}", headers=too_long)).status_code == 413
+
+
+async def test_a_body_of_too_many_values_is_refused_but_commas_in_text_are_none(app, monkeypatch):
+    monkeypatch.setattr(limits, "BODY_VALUES", 50)
+    for padding, status in (([[]] * 30, 413), ('\\", [{' * 100, 200), (["\\"] * 60, 413)):
+        body = {"query": "{ __typename }", "variables": {"padding": padding}}
+        assert (await app.post("/graphql", json=body)).status_code == status
+
+
+async def test_too_many_input_objects_are_refused_before_they_are_read(app):
+    body = {"query": change_apply(), "variables": {"steps": [{"memoryStore": {}}] * 20_000}}
+    [error] = (await app.post("/graphql", json=body)).json()["errors"]
+    assert "input fields" in error["message"]

@@ -1,9 +1,13 @@
 """Export is the backup: a restore gives the same graph, and the doctor finds nothing in it."""
 
+import io
 import json
 
 import pytest
 
+from onefact.folders.exporting import export, restore
+from onefact.model.actors import Role
+from onefact.model.refusals import Refusal
 from onefact.store.snapshot import take_snapshot
 from tests.folders.support import contents, fill
 
@@ -118,3 +122,27 @@ async def test_the_doctor_finds_and_mends_a_wrong_freshness(cli, notes, database
         ("FRESHNESS", "window#^window is stored as fresh, but is stale.")
     ]
     assert cli.json("doctor", "--repair") == {"violations": [], "repaired": found}
+
+
+async def test_a_restore_that_is_cut_short_shows_nothing_and_can_be_run_again(
+    backup, service, space, team
+):
+    curator = await team.elsewhere().member("curator", Role.CURATOR)
+    packed = io.BytesIO()
+    await export(await service.open_as_system(space), packed)
+
+    async def cut(write):
+        raise ConnectionError
+
+    service.extensions.rebuilds.append(cut)
+    with pytest.raises(ConnectionError):
+        await restore(await curator.session(), packed)
+    for attempt in (curator.read("window"), curator.remember("Too early.")):
+        with pytest.raises(Refusal, match="import the export again"):
+            await attempt
+    assert (await curator.graphql("{ space { change } }"))["space"]["change"] == 0
+
+    service.extensions.rebuilds.remove(cut)
+    assert await restore(await curator.session(), packed) == 4
+    assert await graph_of(service, curator.space) == await graph_of(service, space)
+    assert (await curator.found("Ulm", limit=5)).count("ops/backups#^site") == 1

@@ -335,3 +335,16 @@ def test_hard_limits_are_refused(text):
     with pytest.raises(Refusal, match="Split it") as refusal:
         parse(text)
     assert refusal.value.code == "TOO_LARGE"
+
+
+def test_one_table_cannot_pass_the_limit_on_cells(monkeypatch):
+    monkeypatch.setattr("onefact.model.limits.MARKDOWN_TOKENS", 100)
+    with pytest.raises(Refusal, match="table cells"):
+        parse("|a|b|\n|-|-|\n" + "|1|2|\n" * 50)
+
+
+def test_brackets_are_limited_over_the_whole_text_but_not_in_code(monkeypatch):
+    monkeypatch.setattr("onefact.model.limits.MARKDOWN_BRACKETS", 100)
+    assert parse("```\n" + "[" * 200 + "\n```\n").blocks
+    with pytest.raises(Refusal, match="square brackets"):
+        parse("[a\n\n" * 101)

@@ -1,6 +1,6 @@
 import pytest
 
-from onefact.model.refusals import SetupError
+from onefact.model.refusals import Refusal, SetupError
 from onefact.store.database import check_version
 from onefact.store.migrate import migrate, migrations
 from onefact.store.nodes import node_classes
@@ -76,3 +76,17 @@ async def test_a_transaction_that_neo4j_ends_is_run_again(database, space):
 
     assert await database.transaction(work) == [{"one": 1}]
     assert len(attempts) == 2
+
+
+async def test_a_request_too_large_for_the_heap_says_so_and_is_not_tried_again(database):
+    attempts = []
+
+    async def work(transaction):
+        attempts.append(transaction)
+        # Neo4j counts each of these in full, though they are one string.
+        hoard = "UNWIND range(1, 1000000) AS n WITH collect($text) AS held RETURN size(held)"
+        return await transaction.run(hoard, text="a" * 1_000_000)
+
+    with pytest.raises(Refusal, match="ONEFACT_NEO4J_HEAP"):
+        await database.transaction(work)
+    assert len(attempts) == 1

@@ -1,22 +1,28 @@
 """Refuses a query that would cost too much: by its shape before it runs, then by what it yields."""
 
+from collections.abc import Mapping
 from contextvars import ContextVar
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graphql import (
     FieldNode,
     FragmentDefinitionNode,
     FragmentSpreadNode,
     GraphQLError,
+    GraphQLInputObjectType,
+    GraphQLSchema,
     InlineFragmentNode,
     OperationDefinitionNode,
     SelectionSetNode,
+    get_named_type,
     parse,
+    print_ast,
 )
 
 from onefact.model import limits
 from onefact.model.refusals import Code, Refusal
+from onefact_api.graphql.caching import KEPT, LONGEST_KEPT
 
 # Each of these multiplies an introspection reply, so only two can be nested.
 _WEIGHTS = dict.fromkeys(("fields", "inputFields", "interfaces", "possibleTypes"), 8)
@@ -36,9 +42,33 @@ class _Size(NamedTuple):
     roots: int = 0
 
 
-@lru_cache(maxsize=256)
-def check_shape(query: str) -> None:
-    """With its fragments written out. What does not parse is left to the usual error."""
+def check_request(schema: GraphQLSchema, query: str, variables: Mapping[str, Any] | None) -> None:
+    limits.check_size(len(query), limits.QUERY_CHARS, "The query")
+    declared = (_checked_once if len(query) <= LONGEST_KEPT else _checked)(query)
+    waiting = [((variables or {}).get(name), schema.get_type(kind)) for name, kind in declared]
+    fields = 0
+    while waiting:
+        value, kind = waiting.pop()
+        if isinstance(kind, GraphQLInputObjectType) and isinstance(value, list):
+            waiting += ((item, kind) for item in value)
+        elif isinstance(kind, GraphQLInputObjectType) and isinstance(value, dict):
+            # Reading an input object visits every field of its type, given or not.
+            fields += len(kind.fields)
+            limits.check_size(fields, limits.INPUT_FIELDS, "The request", "input fields or more")
+            given = value.keys() & kind.fields.keys()
+            waiting += ((value[name], get_named_type(kind.fields[name].type)) for name in given)
+
+
+@lru_cache(maxsize=KEPT)
+def _checked_once(query: str) -> set[tuple[str, str]]:
+    return _checked(query)
+
+
+def _checked(query: str) -> set[tuple[str, str]]:
+    """Checks its shape, with its fragments written out. Returns its variables with their types.
+
+    What does not parse is left to the usual error.
+    """
     try:
         definitions = parse(query, no_location=True, max_tokens=limits.QUERY_TOKENS).definitions
         fragments = {d.name.value: d for d in definitions if isinstance(d, FragmentDefinitionNode)}
@@ -52,7 +82,7 @@ def check_shape(query: str) -> None:
     except GraphQLError as error:
         if "Parsing aborted" in error.message:
             raise Refusal(Code.TOO_LARGE, f"{error.message} Send a smaller query.") from None
-        return
+        return set()
     except RecursionError:
         sizes = [_Size(depth=limits.QUERY_DEPTH + 1)]
     for size in sizes:
@@ -65,6 +95,12 @@ def check_shape(query: str) -> None:
     )
     for size in operations:
         limits.check_size(size.roots, limits.QUERY_ROOTS, "The query", "fields at its top")
+    return {
+        (declared.variable.name.value, print_ast(declared.type).strip("[]!"))
+        for d in definitions
+        if isinstance(d, OperationDefinitionNode)
+        for declared in d.variable_definitions or ()
+    }
 
 
 def _size(

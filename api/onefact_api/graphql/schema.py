@@ -10,7 +10,6 @@ from typing import Any
 
 import strawberry
 from graphql import GraphQLError
-from strawberry.extensions import ParserCache, ValidationCache
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.tools import create_type, merge_types
 from strawberry.types import ExecutionResult
@@ -22,8 +21,9 @@ from onefact.privacy.secrets import secrets_in
 from onefact.service.session import Session
 from onefact_api.graphql import enums as enums
 from onefact_api.graphql import features
+from onefact_api.graphql.caching import KEPT, ShortParsed, ShortValidated
 from onefact_api.graphql.context import Context
-from onefact_api.graphql.cost import check_shape, yielded
+from onefact_api.graphql.cost import check_request, yielded
 from onefact_api.graphql.mutations import mutations_of
 from onefact_api.graphql.records import RECORD_TYPES
 
@@ -52,10 +52,7 @@ def schema() -> strawberry.Schema:
         mutation=merge_types("Mutation", (generated, *defined("Mutation"))),
         subscription=merge_types("Subscription", subscriptions) if subscriptions else None,
         types=RECORD_TYPES.values(),
-        extensions=[
-            lambda: ParserCache(maxsize=256),
-            lambda: ValidationCache(maxsize=256),
-        ],
+        extensions=[lambda: ShortParsed(KEPT), lambda: ShortValidated(KEPT)],
     )
 
 
@@ -69,7 +66,7 @@ async def execute(
     counter = [0]
     counting = yielded.set(counter)
     try:
-        check_shape(query)
+        check_request(schema()._schema, query, variables)
         result = await schema().execute(
             query,
             variables,
@@ -92,7 +89,7 @@ async def subscribe(
     session: Session, query: str, variables: dict[str, Any] | None, operation_name: str | None
 ) -> AsyncGenerator[dict[str, Any], None]:
     """Each event as a GraphQL reply."""
-    check_shape(query)
+    check_request(schema()._schema, query, variables)
     events = await schema().subscribe(
         query, variables, Context(session), operation_name=operation_name
     )

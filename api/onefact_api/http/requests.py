@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -28,6 +29,7 @@ _STATUS = {
 }
 RETRY_AFTER = {"Retry-After": "1"}
 _ESCAPED_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
+_UP_TO_MARK = re.compile(rb'(?:[^"\[{,]++|"(?:[^"\\]++|\\.)*+"?)*+([\[{,]?)', re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -56,11 +58,20 @@ async def json_body(request: Request) -> Any:
     async for chunk in request.stream():
         body += chunk
         limits.check_size(len(body), limits.BODY_BYTES, "The request", "bytes or more")
+    _check_values(body)
     try:
         value = json.loads(body.decode())
         return whole_characters(value) if _ESCAPED_SURROGATE.search(body) else value
     except (ValueError, RecursionError):
         raise Refusal(Code.INVALID, 'Send JSON in UTF-8, such as {"query": "…"}.') from None
+
+
+def _check_values(body: bytearray) -> None:
+    """Read as JSON, three bytes can take sixty. A value begins after each of these marks."""
+    if sum(map(body.count, b"[{,")) > limits.BODY_VALUES:
+        marks = islice(_UP_TO_MARK.finditer(body), limits.BODY_VALUES + 2)
+        count = sum(bool(match[1]) for match in marks)
+        limits.check_size(count, limits.BODY_VALUES, "The request", "values or more")
 
 
 def whole_characters(value: Any) -> Any:

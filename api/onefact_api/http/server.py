@@ -7,6 +7,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -101,6 +102,8 @@ async def _run(
         # An import makes millions of objects, and each full collection would walk all modules.
         gc.freeze()
         gc.set_threshold(50_000, 20, 20)
+        # While a thread parses, the loop waits this long for the interpreter after each read.
+        sys.setswitchinterval(0.001)
         await _Server(config, service).serve([listener])
 
 

@@ -7,9 +7,8 @@ from typing import TypeVar
 
 from onefact.audit.text.likeness import Span
 from onefact.audit.text.statements import Page, Statement
-from onefact.documents.stored import parse_recent
 from onefact.markdown.parsed import Parsed
-from onefact.markdown.parser import parse
+from onefact.markdown.parser import SHORT_CHARS, parse, parse_recent
 from onefact.model.findings import Place
 from onefact.model.kinds import PART_KINDS, Kind
 from onefact.model.records import Record
@@ -21,8 +20,6 @@ T = TypeVar("T")
 CURATED = frozenset({Kind.DOCUMENT, Kind.BELIEF, Kind.LESSON, Kind.SUMMARY})
 """What is meant to be true now. Memories, journals and originals tell of their own day."""
 COMPARED = CURATED | {Kind.MEMORY}
-
-_SMALL_CHARS = 20_000
 
 
 def kind_names(kinds: Iterable[Kind]) -> list[str]:
@@ -36,11 +33,11 @@ def is_read(record: Record, kinds: frozenset[Kind] = COMPARED) -> bool:
 
 async def computed(chars: int, work: Callable[[], T]) -> T:
     """Off the event loop, unless the text is so short that the thread would cost more."""
-    return work() if chars <= _SMALL_CHARS else await asyncio.to_thread(work)
+    return work() if chars <= SHORT_CHARS else await asyncio.to_thread(work)
 
 
 def page_of(record: Record, parsed: Parsed | None = None) -> Page:
-    if len(record.text) <= _SMALL_CHARS and not parsed:
+    if len(record.text) <= SHORT_CHARS and not parsed:
         return _recent(record.id, record.text, record.path)
     return Page(record.id, parsed or parse(record.text), record.path)
 

@@ -7,7 +7,7 @@ from typing_extensions import Doc
 
 from onefact.documents.archiving import put_away
 from onefact.documents.drafting import by_id, deleted_at, open_document, require_free
-from onefact.documents.saving import save
+from onefact.documents.saving import check_limits, save
 from onefact.documents.stored import Draft, parsed
 from onefact.markdown import patch
 from onefact.model.kinds import Kind
@@ -34,6 +34,7 @@ class DocumentCreate(Command):
 
     async def prepare(self, session: Session) -> None:
         text = await parsed(self.text)
+        check_limits(text)
         given: dict[str, str | list[str] | None] = {"when": self.when, "keywords": self.keywords}
         for name, value in given.items():
             if value:

@@ -27,6 +27,7 @@ from onefact.model.refs import Ref, stem
 from onefact.model.refusals import Notice
 from onefact.model.times import parse_instant
 from onefact.naming.resolving import Resolver, Wanted, candidate
+from onefact.service.pacing import paced
 from onefact.service.write import Rigor, Write
 from onefact.staleness.citing import supersede
 from onefact.store.mapping import to_edge
@@ -71,13 +72,13 @@ async def _save(
         check_limits(draft.text)
     succession = await _read_statuses(write, drafts)
     matching = await match_parts(write, drafts)
-    planned = {d.id: part_records(d, matching.slots[d.id]) for d in drafts}
+    planned = {d.id: part_records(d, matching.slots[d.id]) async for d in paced(drafts)}
     parts = [pair for d in drafts for pair in zip(matching.slots[d.id], planned[d.id], strict=True)]
     claims = await settle_claims(write, parts, set(planned))
 
     saved: dict[str, list[Record]] = {}
     edges = {Edge(copy, EdgeType.COPY_OF, original) for copy, original in claims.originals.items()}
-    for draft in drafts:
+    async for draft in paced(drafts):
         slots, before = matching.slots[draft.id], draft.stored.record if draft.stored else None
         document = write.put(document_record(draft, planned[draft.id], write.space), before)
         stored_parts = [

@@ -3,11 +3,10 @@
 import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Any
 
 from onefact.markdown.parsed import Parsed, Part
-from onefact.markdown.parser import parse
+from onefact.markdown.parser import SHORT_CHARS, parse, parse_recent
 from onefact.model.findings import Finding
 from onefact.model.ids import new_id
 from onefact.model.kinds import Kind
@@ -16,13 +15,10 @@ from onefact.model.refusals import Code, Refusal
 from onefact.store.database import Reader
 from onefact.store.mapping import to_edge, to_finding, to_record
 
-_QUICK_CHARS = 20_000
-parse_recent = lru_cache(maxsize=64)(parse)
-
 
 async def parsed(text: str) -> Parsed:
     """Parses a text, off the event loop if it is long."""
-    return parse_recent(text) if len(text) < _QUICK_CHARS else await asyncio.to_thread(parse, text)
+    return parse_recent(text) if len(text) < SHORT_CHARS else await asyncio.to_thread(parse, text)
 
 
 @dataclass(slots=True)

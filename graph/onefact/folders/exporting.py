@@ -3,21 +3,24 @@
 import asyncio
 import zipfile
 import zlib
+from itertools import islice
 from typing import IO
 
 from onefact.folders.archive import read_graph, with_graph
 from onefact.folders.contents import file_bytes
 from onefact.folders.manifest import damaged
+from onefact.history.deleting import empty_out
 from onefact.model import limits
 from onefact.model.actors import Role, Space
 from onefact.model.kinds import PART_KINDS, Kind
 from onefact.model.refusals import Code, Refusal
 from onefact.service.session import Session
 from onefact.service.write import Write
-from onefact.store.database import Reader
+from onefact.store.batch import Batch
+from onefact.store.database import Reader, Stepwise
 from onefact.store.snapshot import Snapshot, take_snapshot
 
-_BATCH = 10_000
+_BATCH = 2_000
 
 
 async def export(session: Session, into: IO[bytes]) -> None:
@@ -45,7 +48,10 @@ def _pack(into: IO[bytes], space: Space, snapshot: Snapshot, readable: dict[str,
 
 
 async def restore(session: Session, packed: IO[bytes]) -> int:
-    """Fills an empty space from an export, and returns the number of its documents."""
+    """Fills an empty space from an export, and returns the number of its documents.
+
+    A large one does not fit one transaction. So the space is closed to all until the last commits.
+    """
     session.actor.require(Role.CURATOR, "restore an export")
     values, snapshot = await asyncio.to_thread(_unpack, packed)
     for node_id, (_, properties) in snapshot.nodes.items():
@@ -53,20 +59,31 @@ async def restore(session: Session, packed: IO[bytes]) -> int:
         if "text" in properties and properties.get("kind") not in PART_KINDS:
             await session.guard(properties.get("path") or node_id, str(properties["text"]))
 
-    async def fill(write: Write) -> None:
-        if write.space.change:
-            raise Refusal(
-                Code.CONFLICT,
-                f"The space {write.space.name} is not empty, and a restore takes one that is. "
-                "Name another with --space.",
-            )
-        await _store(write, snapshot)
-        await write.run("writes.update_space", properties=values)
-        for rebuild in session.service.extensions.rebuilds:
-            await rebuild(write, list(snapshot.records.values()))
+    async def begin(write: Write) -> None:
+        _require_empty(write.space)
+        await write.run("writes.update_space", properties={"restoring": True})
 
-    await session.rewrite(fill)
+    async def fill(write: Write) -> None:
+        _require_empty(write.space)
+        steps = Stepwise(session.service.database, write.space.name)
+        await empty_out(steps)
+        await _store(steps, write.space.name, snapshot)
+        await write.run("writes.update_space", properties={**values, "restoring": None})
+        for rebuild in session.service.extensions.rebuilds:
+            await rebuild(write)
+
+    await session.rewrite(begin, unfinished=True)
+    await session.rewrite(fill, unfinished=True)
     return sum("path_key" in record.details for record in snapshot.records.values())
+
+
+def _require_empty(space: Space) -> None:
+    if space.change:
+        raise Refusal(
+            Code.CONFLICT,
+            f"The space {space.name} is not empty, and a restore takes one that is. "
+            "Name another with --space.",
+        )
 
 
 def _unpack(packed: IO[bytes]) -> tuple[dict[str, object], Snapshot]:
@@ -79,11 +96,13 @@ def _unpack(packed: IO[bytes]) -> tuple[dict[str, object], Snapshot]:
         raise damaged("it did not arrive as a ZIP file") from error
 
 
-async def _store(write: Write, snapshot: Snapshot) -> None:
-    for count, (node_id, node) in enumerate(snapshot.nodes.items(), 1):
-        write.batch.create(node_id, node.labels, node.properties)
-        if count % _BATCH == 0:
-            await write.flush()
+async def _store(steps: Stepwise, space: str, snapshot: Snapshot) -> None:
+    nodes = iter(snapshot.nodes.items())
+    while some := list(islice(nodes, _BATCH)):
+        batch = Batch(space)
+        for node_id, node in some:
+            batch.create(node_id, node.labels, node.properties)
+        await steps.rows("writes.apply", **batch.parameters())
     for start in range(0, len(snapshot.links), _BATCH):
         rows = [list(link) for link in snapshot.links[start : start + _BATCH]]
-        await write.run("snapshot.link", rows=rows)
+        await steps.rows("snapshot.link", rows=rows)

@@ -21,6 +21,7 @@ from onefact.model.refs import file_path
 from onefact.model.refusals import Code, Refusal
 from onefact.service.commands import Command, Results
 from onefact.service.outcome import Outcome
+from onefact.service.pacing import paced
 from onefact.service.session import Session
 from onefact.service.write import Objections, Rigor, Write
 
@@ -240,7 +241,8 @@ async def read_files(
     """Decodes, parses and guards each file. Returns those that pass, and why the others did not."""
     files: dict[str, File] = {}
     failed = {}
-    for (name, _), file in zip(contents, await asyncio.to_thread(_read, contents), strict=True):
+    read = await asyncio.to_thread(_read, contents)
+    async for (name, _), file in paced(zip(contents, read, strict=True)):
         try:
             if isinstance(file, Refusal):
                 raise file

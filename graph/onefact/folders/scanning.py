@@ -14,7 +14,8 @@ from onefact.model.refs import EXTENSIONS, RESERVED_FOLDERS
 from onefact.model.refusals import Code, Refusal
 
 _SKIPPED = (*RESERVED_FOLDERS, "node_modules")
-_BATCH_BYTES = 16 * 1024 * 1024
+# One request is one transaction, and that takes up to 200 times its text of Neo4j's heap.
+_BATCH_BYTES = 3 * 1024 * 1024
 _LARGEST_FILE = 4 * limits.DOCUMENT_CHARS + 4
 
 

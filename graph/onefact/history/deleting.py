@@ -5,20 +5,17 @@ from onefact.model.kinds import Kind
 from onefact.model.refusals import Code, Refusal
 from onefact.recall.rebuilding import remove_some
 from onefact.service.session import Session
-from onefact.store.database import Row, Transaction
+from onefact.store.database import Stepwise, Transaction
 
 _AT_ONCE = 5_000
 
 
-class _Stepwise:
-    """Commits each query by itself, so that a large space needs little memory."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-
-    async def rows(self, name: str, /, **parameters: object) -> list[Row]:
-        database = self._session.service.database
-        return await database.write(name, space=self._session.space.name, **parameters)
+async def empty_out(steps: Stepwise) -> None:
+    """The caller holds the space's lock."""
+    while await remove_some(steps):
+        pass
+    while (await steps.rows("history.delete_some", limit=_AT_ONCE))[0]["deleted"]:
+        pass
 
 
 async def delete_space(session: Session, name: str) -> dict[Kind, int]:
@@ -29,15 +26,12 @@ async def delete_space(session: Session, name: str) -> dict[Kind, int]:
         raise Refusal(Code.INVALID, message, field="name")
     if not session.space_exists:
         raise Refusal(Code.NOT_FOUND, f"There is no space {name!r}.", field="name")
-    steps = _Stepwise(session)
+    steps = Stepwise(session.service.database, name)
 
     async def held(transaction: Transaction) -> dict[Kind, int]:
-        await session.lock(transaction, None)
+        await session.lock(transaction, None, unfinished=True)
         counts = {Kind(row["kind"]): row["count"] for row in await steps.rows("history.kinds")}
-        while await remove_some(steps):
-            pass
-        while (await steps.rows("history.delete_some", limit=_AT_ONCE))[0]["deleted"]:
-            pass
+        await empty_out(steps)
         await transaction.rows("history.delete_space", space=name)
         return counts
 

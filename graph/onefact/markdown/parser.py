@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from onefact.markdown import front_matter, status
@@ -21,6 +22,17 @@ _BLOCK_KINDS = {
     Shape.ITEM: BlockKind.ITEM,
     Shape.QUOTE: BlockKind.QUOTE,
 }
+SHORT_CHARS = 20_000
+
+
+def parse_recent(text: str) -> Parsed:
+    """For a write, whose steps each read the same few texts. Short ones are parsed once."""
+    return _parse_kept(text) if len(text) < SHORT_CHARS else parse(text)
+
+
+@lru_cache(maxsize=64)
+def _parse_kept(text: str) -> Parsed:
+    return parse(text)
 
 
 def parse(text: str) -> Parsed:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from onefact.markdown.drafts import invalid
 from onefact.markdown.parsed import Parsed, ProblemKind
-from onefact.markdown.parser import parse
+from onefact.markdown.parser import parse_recent
 from onefact.model.kinds import Kind
 
 
@@ -44,7 +44,7 @@ def first_that_fits(
 ) -> str:
     """The result of the first edit that disturbs nothing else. Later ones add more separation."""
     for edit in edits:
-        after = parse(applied(parsed.text, edit))
+        after = parse_recent(applied(parsed.text, edit))
         if _duplicates(after) > _duplicates(parsed):
             raise invalid("The text uses a key that the document already has. Choose another key.")
         shift = len(after.text) - len(parsed.text)

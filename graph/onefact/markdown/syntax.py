@@ -10,12 +10,10 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
-from onefact.model.limits import MARKDOWN_NESTING
+from onefact.model import limits
 from onefact.model.refusals import Code, Refusal
 
 MAX_CHARACTERS = 5_000_000
-MAX_LINES = 200_000
-MAX_TOKENS = 600_000
 
 LINE_END = re.compile(r"\r\n?|\n")
 KEY = re.compile(r"[A-Za-z0-9-]+")
@@ -36,6 +34,10 @@ def block_tokens(source: str, env: EnvType) -> list[Token]:
 
 def inline_tokens(source: str, env: EnvType) -> list[Token]:
     """Links, images, `wiki` and `note_open` tokens carry their offsets in `meta["span"]`."""
+    # Each may open a link, and trying that is the slowest thing that the parser does.
+    env["brackets"] = env.get("brackets", 0) + source.count("[")
+    if env["brackets"] > limits.MARKDOWN_BRACKETS:
+        raise too_large(f"over {limits.MARKDOWN_BRACKETS:,} square brackets outside code blocks")
     parser = _inline_parser()
     return parser.inline.parse(source, parser, env, [])
 
@@ -55,9 +57,10 @@ class _Verbatim(MarkdownIt):
 
 @cache
 def _block_parser() -> MarkdownIt:
-    parser = _Verbatim("commonmark", {"maxNesting": MARKDOWN_NESTING + 10})
+    parser = _Verbatim("commonmark", {"maxNesting": limits.MARKDOWN_NESTING + 10})
     parser.enable("table").disable(["inline", "text_join"])
-    parser.block.ruler.before("table", "limits", _limits)
+    # A table asks the rules of `blockquote` at each row whether it ends, so its rows count too.
+    parser.block.ruler.before("table", "limits", _limits, {"alt": ["blockquote"]})
     parser.parse("a")  # Rule chains are built on first use, which is not safe across threads.
     return parser
 
@@ -78,10 +81,11 @@ def _inline_parser() -> MarkdownIt:
 
 
 def _limits(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    if len(state.tokens) > MAX_TOKENS:
+    if len(state.tokens) > limits.MARKDOWN_TOKENS:
         raise too_large("too many blocks and table cells")
     # At its own limit markdown-it drops the rest of the text. We read it as a paragraph.
-    return state.level >= MARKDOWN_NESTING and rules_block.paragraph(state, start, end, silent)
+    too_deep = state.level >= limits.MARKDOWN_NESTING and not silent
+    return too_deep and rules_block.paragraph(state, start, end, silent)
 
 
 def _located(rule: InlineRule, first: str) -> InlineRule:

@@ -15,6 +15,7 @@ from onefact.markdown import syntax
 from onefact.markdown.dates import leading_date
 from onefact.markdown.inline import Words, html_anchors, read_words
 from onefact.markdown.parsed import Problem, ProblemKind
+from onefact.model import limits
 from onefact.model.fingerprints import composed, normalise
 
 _CELL_END = re.compile(rf"{syntax.WIKI_LINK.pattern}|\\\||(?P<bar>\|)")
@@ -89,8 +90,8 @@ class Lines:
                 f"{len(text):,} characters; the limit is {syntax.MAX_CHARACTERS:,}"
             )
         count = text.count("\n") + text.count("\r") - text.count("\r\n")
-        if count > syntax.MAX_LINES:
-            raise syntax.too_large(f"{count:,} lines; the limit is {syntax.MAX_LINES:,}")
+        if count > limits.MARKDOWN_LINES:
+            raise syntax.too_large(f"{count:,} lines; the limit is {limits.MARKDOWN_LINES:,}")
         self.size = len(text)
         self.starts = [int(text.startswith("\ufeff"))]
         self.starts += [match.end() for match in syntax.LINE_END.finditer(text)]

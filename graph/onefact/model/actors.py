@@ -33,6 +33,8 @@ class Space:
     next_expiry: str | None = None
     epoch: str = ""
     """Tells this space from an earlier one of the same name, for whatever is cached."""
+    restoring: bool = False
+    """A restore has begun and not ended, so what it holds is only a part."""
 
     def before_change(self) -> "Space":
         """The lock returns a space with the number of the change to come."""

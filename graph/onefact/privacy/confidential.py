@@ -1,10 +1,9 @@
 """Text that a key has read in a confidential space is not written into another, word for word."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from onefact.model.fingerprints import normalise
-from onefact.model.records import Record
 from onefact.model.refusals import Code, Refusal
 from onefact.recall import lucene
 from onefact.recall.indexing import shelf
@@ -27,7 +26,7 @@ async def mark_confidential(write: Write, confidential: bool) -> None:
     await write.run("writes.update_space", properties={"confidential": confidential or None})
 
 
-async def mark_restored(write: Write, _: Sequence[Record]) -> None:
+async def mark_restored(write: Write) -> None:
     await write.run("privacy.mark_restored")
 
 

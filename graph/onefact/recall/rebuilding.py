@@ -1,7 +1,7 @@
 """Makes passages anew from records and their revisions, or takes them away.
 
 For whatever changes records behind `Write.put`: a restore, an erasure, a repair. Each function
-takes a reader that is in a transaction and holds the space's lock, such as a `Write`.
+takes a reader that can write, such as a `Write`, and its caller holds the space's lock.
 """
 
 import asyncio

@@ -1,9 +1,8 @@
 """Joins search to the service, with the models that the settings name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from onefact.local.home import cache_dir
-from onefact.model.records import Record
 from onefact.model.refusals import SetupError
 from onefact.recall.indexing import index_changes
 from onefact.recall.models.local import (
@@ -21,6 +20,7 @@ from onefact.recall.vocabulary import Vocabularies
 from onefact.service.service import Service
 from onefact.service.session import Session
 from onefact.service.write import Write
+from onefact.store.database import Stepwise
 
 
 def install(service: Service) -> None:
@@ -36,8 +36,8 @@ def install(service: Service) -> None:
         if session.space_exists:
             vectors.attend(session.space)
 
-    async def rebuild(write: Write, _: Sequence[Record]) -> None:
-        await reindex(write, write.space.name)
+    async def rebuild(write: Write) -> None:
+        await reindex(Stepwise(service.database, write.space.name), write.space.name)
 
     extensions.rebuilds.append(rebuild)
     extensions.on_open.append(on_open)

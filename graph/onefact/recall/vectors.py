@@ -18,6 +18,8 @@ _BATCH = 48
 _PATIENCE_SECONDS = 20
 _RETRY_SECONDS = (1, 5, 30, 120, 600)
 _LOOK_AROUND_SECONDS = 60
+# A commit costs the same for one vector or ten, and competes with the writer's next request.
+_GATHER_SECONDS = 0.3
 _log = logging.getLogger(__name__)
 
 
@@ -125,6 +127,7 @@ class Vectors:
                         if more:
                             self._waiting[space] = None
                 await asyncio.wait_for(self._woken.wait(), _LOOK_AROUND_SECONDS)
+                await asyncio.sleep(_GATHER_SECONDS)
 
     async def _step(self, space: str) -> bool:
         model = (await self._loaded()).identity
@@ -148,7 +151,7 @@ class Vectors:
                     await listener(space, [row["id"] for row in done])
                 except Exception:
                     _log.exception("What follows new vectors failed in the space %s.", space)
-        return True
+        return len(rows) == _BATCH
 
     async def _holds(self, space: str, model: str) -> bool:
         rows = await self._database.rows("passages.embedder", space=space)

@@ -1,10 +1,9 @@
 """Where a capability joins in. `onefact.assembly` fills these lists, in order."""
 
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from onefact.model.records import Record
 from onefact.store.database import Reader
 
 if TYPE_CHECKING:
@@ -30,10 +29,8 @@ class Extensions:
     workers: list[Callable[[], Coroutine[Any, Any, None]]] = field(default_factory=list)
     """Run for as long as the service does, and are started again if they fail."""
     on_close: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
-    rebuilds: list[Callable[["Write", Sequence[Record]], Awaitable[None]]] = field(
-        default_factory=list
-    )
-    """After a restore, with all its records: they make again what an export leaves out."""
+    rebuilds: list[Callable[["Write"], Awaitable[None]]] = field(default_factory=list)
+    """Once a restore's records are committed, they make again what an export leaves out."""
     readable_files: list[Callable[[Reader], Awaitable[dict[str, str]]]] = field(
         default_factory=list
     )

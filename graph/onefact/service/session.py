@@ -38,6 +38,7 @@ class Session:
         # An empty answer from a mistyped space would read as "all is well".
         if not self.space_exists and self.space.name != DEFAULT_SPACE:
             raise self._no_space()
+        _require_whole(self.space)
 
     async def rows(self, name: str, /, **parameters: Any) -> list[Row]:
         self.require_space()
@@ -84,11 +85,13 @@ class Session:
         async with self.service.turn(self.space.name):
             return await self.service.database.transaction(held)
 
-    async def rewrite(self, work: Callable[[Write], Awaitable[None]]) -> None:
+    async def rewrite(
+        self, work: Callable[[Write], Awaitable[None]], *, unfinished: bool = False
+    ) -> None:
         """Writes under the lock, but as no numbered change and with no propagation: a restore."""
 
         async def held(transaction: Transaction) -> None:
-            await self.lock(transaction, None)
+            await self.lock(transaction, None, unfinished=unfinished)
             now = stamp(self.service.clock())
             write = Write(self, transaction, self._locked.before_change(), Options(), now, now)
             await write.run("writes.update_space", properties={"change": write.number})
@@ -102,8 +105,13 @@ class Session:
         for listener in self.service.extensions.after_commit:
             listener(self, Outcome(None, ()))
 
-    async def lock(self, transaction: Transaction, request_key: str | None) -> Row:
-        """Takes the space's lock and its next change number. The local key makes a missing one."""
+    async def lock(
+        self, transaction: Transaction, request_key: str | None, *, unfinished: bool = False
+    ) -> Row:
+        """Takes the space's lock and its next change number. The local key makes a missing one.
+
+        `unfinished` admits a space whose restore was cut short.
+        """
         name = self.space.name
         rows = await transaction.rows("writes.lock", space=name, request_key=request_key)
         if not rows and self.key and self.key.local:
@@ -112,6 +120,8 @@ class Session:
         if not rows:
             raise self._no_space()
         self._locked = to_space(rows[0]["space"])
+        if not unfinished:
+            _require_whole(self._locked)
         return rows[0]
 
     async def _prepare(self, commands: tuple[Command, ...], options: Options) -> None:
@@ -137,4 +147,13 @@ class Session:
             f"There is no space {self.space.name!r}. Check the name, or make it with: "
             f"onefact import DIR --space {self.space.name}",
             field="space",
+        )
+
+
+def _require_whole(space: Space) -> None:
+    if space.restoring:
+        raise Refusal(
+            Code.UNAVAILABLE,
+            f"The space {space.name} is being restored. Wait for that or, if it was cut short, "
+            "import the export again.",
         )

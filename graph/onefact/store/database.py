@@ -18,6 +18,7 @@ OLDEST_NEO4J = (2026, 8)
 _RETRY_DELAYS = (0.02, 0.1, 0.4, 1.0)
 # What a transaction is told when its connection is closed, or Neo4j stops, while it runs.
 _ENDED = ("Neo.ClientError.Transaction.Terminated", "Neo.ClientError.Transaction.LockClientStopped")
+_OUT_OF_MEMORY = "Neo.TransientError.General.MemoryPoolOutOfMemoryError"
 _UNWRITABLE = ("Neo.DatabaseError.Transaction.TransactionLogError",)
 
 
@@ -138,6 +139,17 @@ class Database:
         )
 
 
+class Stepwise:
+    """A `Reader` that commits each query by itself, so that a large space needs little memory."""
+
+    def __init__(self, database: Database, space: str) -> None:
+        self._database = database
+        self._space = space
+
+    async def rows(self, name: str, /, **parameters: Any) -> list[Row]:
+        return await self._database.write(name, space=self._space, **parameters)
+
+
 def check_version(version: str) -> None:
     # Aura calls itself 5.27-aura whatever it runs, and always runs a current release.
     numbers = tuple(int(number) for number in re.findall(r"\d+", version)[:2])
@@ -159,6 +171,12 @@ async def _retried(attempt: Callable[[], Awaitable[T]], safe: Callable[[], bool]
                     Code.UNAVAILABLE,
                     "Neo4j cannot write to its disk, which is probably full. Free some room, "
                     "restart Neo4j (onefact down, onefact up), and send the request again.",
+                ) from error
+            if getattr(error, "code", None) == _OUT_OF_MEMORY:
+                raise Refusal(
+                    Code.UNAVAILABLE,
+                    "Neo4j has too little memory for this request, and did not apply it. Send "
+                    "less at once, or restart Neo4j with a larger heap (ONEFACT_NEO4J_HEAP).",
                 ) from error
             if not _is_passing(error):
                 raise

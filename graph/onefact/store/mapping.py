@@ -19,7 +19,8 @@ _CAPTION_CHARS = 60
 
 def to_space(node: Row) -> Space:
     settings = json.loads(node.get("settings") or "{}")
-    return Space(node["name"], node["change"], settings, node.get("next_expiry"), node["epoch"])
+    expiry, restoring = node.get("next_expiry"), node.get("restoring", False)
+    return Space(node["name"], node["change"], settings, expiry, node["epoch"], restoring)
 
 
 def to_record(row: Row) -> Record:

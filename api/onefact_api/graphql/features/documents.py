@@ -9,6 +9,7 @@ from onefact.documents import editing, facts, lifecycle, reading
 from onefact.documents.shelving import Load
 from onefact.folders.contents import file_bytes
 from onefact.history.past import find_at
+from onefact.model import limits
 from onefact.model.kinds import Kind
 from onefact.model.records import EdgeType
 from onefact.naming.finding import find_all
@@ -124,7 +125,7 @@ class Query:
 
     @strawberry.field(description="Read several records, in the order of their refs.")
     async def records(self, info: Info, refs: list[str]) -> list[Record]:
-        size(len(refs))
+        limits.check_size(len(refs), limits.PAGE_SIZE, "refs", "entries")
         return nodes(await find_all(info.context.session, refs, field="refs"))
 
     @strawberry.field(description="Documents, by path.", graphql_type=Page[Document])

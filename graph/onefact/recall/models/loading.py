@@ -130,6 +130,9 @@ def _source(name: str) -> str:
     """A folder is known by its content, so a model retrained in place counts as another."""
     folder = Path(name)
     if not folder.is_dir():
+        # No hub name begins like this, and torch would take seconds to say so.
+        if name.startswith(("/", ".")):
+            raise FileNotFoundError("there is no such folder")
         return name
     digest = hashlib.sha256()
     for file in sorted(folder.rglob("*")):

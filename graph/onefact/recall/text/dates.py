@@ -59,8 +59,7 @@ _TELLS_TIME = re.compile(
     r"|(?:montag|dienstag|mittwoch|donnerstag|freitag|samstag|sonntag)s?"
     r"|(?:last|next|this|past) (?:week|weekend|month|year|night|spring|summer|fall|autumn|winter)"
     r"|(?:letzte|nächste|diese|vorige)[nmrs]? (?:woche|wochenende|monat|jahr|nacht|sommer|winter)"
-    r")\b",
-    re.IGNORECASE,
+    r")\b"
 )
 
 
@@ -107,7 +106,7 @@ def asks_when(question: str) -> bool:
 
 
 def tells_time(text: str) -> bool:
-    return _TELLS_TIME.search(text) is not None
+    return _TELLS_TIME.search(text.lower()) is not None
 
 
 def _period(named: dict[str, str | None]) -> Period | None:

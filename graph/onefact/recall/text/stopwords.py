@@ -33,11 +33,13 @@ STOPWORDS = {
     Language.ENGLISH: frozenset(_ENGLISH.split()),
     Language.GERMAN: frozenset(_GERMAN.split()),
 }
+_LEANING = {
+    word: 1 if word in STOPWORDS[Language.ENGLISH] else -1
+    for word in STOPWORDS[Language.ENGLISH] ^ STOPWORDS[Language.GERMAN]
+}
 
 
 def language_of(words: Iterable[str]) -> Language | None:
     """None where the words, in lower case, do not tell."""
-    lead = 0
-    for word in words:
-        lead += (word in STOPWORDS[Language.ENGLISH]) - (word in STOPWORDS[Language.GERMAN])
+    lead = sum(filter(None, map(_LEANING.get, words)))
     return None if lead == 0 else Language.ENGLISH if lead > 0 else Language.GERMAN

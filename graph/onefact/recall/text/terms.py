@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, repeat
 
 import Stemmer
 
@@ -73,12 +74,12 @@ class Word:
 
 def index_terms(text: str) -> tuple[list[str], int]:
     """The text's terms in order, and its length in words."""
-    tokens = list(_tokens(text))
-    german = language_of(word for word, _ in tokens) is not Language.ENGLISH
-    terms: list[str] = []
-    for word, _ in tokens:
-        terms += _indexed(word, german)
-    return terms, len(tokens)
+    # No token holds a space, and most of what stands between two spaces has been seen before.
+    runs = unicodedata.normalize("NFKC", text).split()
+    read = (_words_in_short(run) if len(run) <= _LONGEST_TERM else _words_in(run) for run in runs)
+    words = list(chain.from_iterable(read))
+    german = language_of(words) is not Language.ENGLISH
+    return list(chain.from_iterable(map(_indexed, words, repeat(german)))), len(words)
 
 
 def question_words(text: str) -> list[Word]:
@@ -104,6 +105,13 @@ def _tokens(text: str) -> Iterator[tuple[str, float]]:
             yield token.lower()[:_LONGEST_TERM], 1.0
         else:
             yield from _identifier(token)
+
+
+def _words_in(text: str) -> tuple[str, ...]:
+    return tuple(word for word, _ in _tokens(text))
+
+
+_words_in_short = lru_cache(maxsize=1 << 16)(_words_in)
 
 
 def _identifier(token: str) -> Iterator[tuple[str, float]]:

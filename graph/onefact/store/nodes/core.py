@@ -28,6 +28,7 @@ class Space(StructuredNode):
     settings = StringProperty()
     next_expiry = StringProperty()
     embedder = StringProperty()
+    restoring = BooleanProperty(help_text="A restore has begun and not ended.")
     confidential = BooleanProperty(help_text="As in its settings, where an index can find it.")
     audited = IntegerProperty(help_text="The change up to which it was audited.")
     audited_in_part = BooleanProperty(help_text="A model was missing then.")
