@@ -12,7 +12,7 @@ from bench import rig, scale
 from onefact.folders.scanning import scan
 from onefact.local.home import cache_dir
 from onefact.recall.models.local import DEFAULT_EMBEDDER, LocalEmbedder
-from onefact.recall.text.terms import index_terms
+from onefact.recall.text.terms import question_words
 from onefact_api.cli.importing import import_folder
 from onefact_api.connection import Connection, connect
 
@@ -47,13 +47,13 @@ def _search_floor(server: Connection, prose: rig.Prose) -> None:
         def floor() -> None:
             text = prose.words(6)
             bare.run(_NEAREST, where, vector=vector(text)).data()
-            terms = " ".join(index_terms(text)[0])
+            terms = " ".join(f'"{word.forms[0][0]}"' for word in question_words(text))
             bare.run(_MATCHING, words=f'+shelf:"{where["shelf"]}"^0 +terms:({terms})').data()
 
         def ours() -> None:
             lean.query(scale.SEARCH, text=prose.words(6))
 
-        ms = rig.medians({"floor": floor, "ours": ours}, 150, 100)
+        ms = rig.medians({"floor": floor, "ours": ours}, 300, 500)
         loop.run(embedder.close())
     figures = (f"{ms['ours']:.1f} ms", f"{ms['floor']:.1f} ms", f"{ms['ours'] / ms['floor']:.2f}")
     rig.table(["Search", "One embedding and two index calls", "Ratio"], [list(figures)])

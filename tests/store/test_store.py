@@ -84,7 +84,7 @@ async def test_a_request_too_large_for_the_heap_says_so_and_is_not_tried_again(d
     async def work(transaction):
         attempts.append(transaction)
         # Neo4j counts each of these in full, though they are one string.
-        hoard = "UNWIND range(1, 1000000) AS n WITH collect($text) AS held RETURN size(held)"
+        hoard = "UNWIND range(1, 100000) AS n WITH collect([n, $text]) AS held RETURN held[0][0]"
         return await transaction.run(hoard, text="a" * 1_000_000)
 
     with pytest.raises(Refusal, match="ONEFACT_NEO4J_HEAP"):

@@ -99,10 +99,12 @@ class Question:
 
     def match(self, terms: Iterable[str], length: float | None = None) -> dict[int, float]:
         """What each word earns from a text that holds these terms, repeats included."""
-        length = self._mean_length if length is None else length
         counts: dict[str, int] = {}
         for term in terms:
             counts[term] = counts.get(term, 0) + 1
+        if not counts:
+            return {}
+        length = self._mean_length if length is None else length
         damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length / self._mean_length)
         earned: dict[int, list[float]] = {}
         for term, count in counts.items():
