@@ -90,3 +90,8 @@ async def test_a_request_too_large_for_the_heap_says_so_and_is_not_tried_again(d
     with pytest.raises(Refusal, match="ONEFACT_NEO4J_HEAP"):
         await database.transaction(work)
     assert len(attempts) == 1
+
+
+async def test_a_query_that_meets_a_deleted_node_is_run_again(database):
+    tries = iter(["CREATE (n:Passing {a: 1}) DELETE n RETURN n.a AS a", "RETURN 2 AS a"])
+    assert await database.transaction(lambda tx: tx.run(next(tries))) == [{"a": 2}]

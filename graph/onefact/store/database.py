@@ -18,6 +18,8 @@ OLDEST_NEO4J = (2026, 8)
 _RETRY_DELAYS = (0.02, 0.1, 0.4, 1.0)
 # What a transaction is told when its connection is closed, or Neo4j stops, while it runs.
 _ENDED = ("Neo.ClientError.Transaction.Terminated", "Neo.ClientError.Transaction.LockClientStopped")
+# Readers take no lock, so an erase can delete a node between two steps of a query.
+_VANISHED = "Neo.ClientError.Statement.EntityNotFound"
 _OUT_OF_MEMORY = "Neo.TransientError.General.MemoryPoolOutOfMemoryError"
 _UNWRITABLE = ("Neo.DatabaseError.Transaction.TransactionLogError",)
 
@@ -193,7 +195,7 @@ async def _retried(attempt: Callable[[], Awaitable[T]], safe: Callable[[], bool]
 
 def _is_passing(error: DriverError | Neo4jError) -> bool:
     lost = isinstance(error, neo4j.exceptions.ServiceUnavailable)
-    return lost or error.is_retryable() or getattr(error, "code", None) in _ENDED
+    return lost or error.is_retryable() or getattr(error, "code", None) in (*_ENDED, _VANISHED)
 
 
 def _cannot_write(error: DriverError | Neo4jError) -> bool:
