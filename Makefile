@@ -19,7 +19,7 @@ demo: $(READY) ## Load the example brain, change a fact and show what follows fr
 	$(BIN)/onefact demo
 
 test: check chromium ## Run the static checks, then the tests on a real Neo4j
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 check: $(READY) ## Check style, formatting, types and the direction of imports
 	$(BIN)/ruff check

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from onefact.assembly import assemble
+from onefact.local import ports
 from onefact.local.home import Home
 from onefact.local.neo4j import EmbeddedNeo4j
 from onefact.model.actors import Role
@@ -18,11 +19,24 @@ from tests.support import SETTINGS, Cli, FakeClock, Server, Team, shared_data
 os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under `make test`, one process has the shared Neo4j, and a second takes all other tests."""
+    for item in items:
+        item.add_marker(
+            pytest.mark.xdist_group("shared" if "neo4j" in item.fixturenames else "own")
+        )
+
+
 @pytest.fixture(scope="session")
 def neo4j(tmp_path_factory):
     """With ONEFACT_TEST_HOME, that home's Neo4j is used and left running, which saves its start."""
     kept = os.environ.get("ONEFACT_TEST_HOME")
-    embedded = EmbeddedNeo4j(Home(kept or tmp_path_factory.mktemp("neo4j")))
+    embedded = EmbeddedNeo4j(home := Home(kept or tmp_path_factory.mktemp("neo4j")))
+    # Off the usual ports, for which the tests that start a Neo4j of their own compete.
+    for name in () if kept else ("bolt", "http"):
+        with ports.bind(ports.LOOPBACK, 0) as free:
+            ports.remember_port(home.folder("neo4j") / f"{name}.port", ports.port_of(free))
     try:
         yield embedded.start()
     finally:
