@@ -243,3 +243,15 @@ async def test_too_many_input_objects_are_refused_before_they_are_read(app):
     body = {"query": change_apply(), "variables": {"steps": [{"memoryStore": {}}] * 20_000}}
     [error] = (await app.post("/graphql", json=body)).json()["errors"]
     assert "input fields" in error["message"]
+
+
+async def test_a_fault_outside_graphql_is_answered_as_one_inside(service, ops):
+    async def broken(session):
+        raise KeyError("Quillfeather")
+
+    service.extensions.on_open.append(broken)
+    transport = httpx.ASGITransport(create_app(service), raise_app_exceptions=False)
+    async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as http:
+        reply = await ask(http, headers={"Authorization": f"Bearer {ops.key}"})
+    assert reply.json()["errors"][0]["extensions"] == {"code": "INTERNAL"}
+    assert reply.status_code == 500 and "Quillfeather" not in reply.text

@@ -1,4 +1,5 @@
 import pytest
+from neo4j.exceptions import DatabaseError
 
 from onefact.model.refusals import Refusal, SetupError
 from onefact.store.database import check_version
@@ -95,3 +96,26 @@ async def test_a_request_too_large_for_the_heap_says_so_and_is_not_tried_again(d
 async def test_a_query_that_meets_a_deleted_node_is_run_again(database):
     tries = iter(["CREATE (n:Passing {a: 1}) DELETE n RETURN n.a AS a", "RETURN 2 AS a"])
     assert await database.transaction(lambda tx: tx.run(next(tries))) == [{"a": 2}]
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("Transaction.TransactionLogError", "Could not append transaction to the log"),
+        ("Transaction.TransactionCommitFailed", "Could not apply the transaction to the store"),
+        ("Statement.ExecutionFailed", "No space left on device"),
+        ("Transaction.TransactionStartFailed", "The database has encountered a critical error"),
+    ],
+)
+async def test_each_way_that_neo4j_tells_of_a_full_disk_is_a_clear_refusal(database, code, message):
+    class Told(DatabaseError):
+        def __str__(self):
+            return message
+
+    Told.code = f"Neo.DatabaseError.{code}"
+
+    async def work(transaction):
+        raise Told
+
+    with pytest.raises(Refusal, match=r"disk.*Free some room"):
+        await database.transaction(work)

@@ -27,6 +27,10 @@ from onefact_api.graphql.cost import check_request, yielded
 from onefact_api.graphql.mutations import mutations_of
 from onefact_api.graphql.records import RECORD_TYPES
 
+OUR_FAULT = {
+    "message": "onefact failed on this request, and the server's log says why. Please report it.",
+    "extensions": {"code": "INTERNAL"},
+}
 _ERRORS = 20
 _log = logging.getLogger(__name__)
 
@@ -118,8 +122,7 @@ def formatted(error: GraphQLError) -> dict[str, Any]:
         hidden = {"message": "A value does not fit its type."} if secrets_in(error.message) else {}
         return {**error.formatted, **hidden, "extensions": {"code": "INVALID"}}
     _log.error("A request failed.", exc_info=cause)
-    message = "onefact failed on this request, and the server's log says why. Please report it."
-    return {"message": message, "path": error.path, "extensions": {"code": "INTERNAL"}}
+    return {**OUR_FAULT, "path": error.path}
 
 
 def refusal_details(refusal: Refusal) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from onefact_api.http import backups
 from onefact_api.http.door import Door, Metrics
 from onefact_api.http.graphql import graphql
 from onefact_api.http.mcp import McpEndpoint
-from onefact_api.http.requests import refused, service_of
+from onefact_api.http.requests import failed, refused, service_of
 from onefact_api.web import routes as web
 
 
@@ -47,7 +47,7 @@ def create_app(service: Service) -> Starlette:
         routes=routes,
         lifespan=lifespan,
         middleware=[Middleware(Door, service.settings, metrics)],
-        exception_handlers={Refusal: refused},
+        exception_handlers={Refusal: refused, Exception: failed},
     )
     app.state.service = service
     return app

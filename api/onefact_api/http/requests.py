@@ -14,7 +14,7 @@ from onefact.model import limits
 from onefact.model.refusals import Code, Refusal
 from onefact.service.service import Service
 from onefact.service.session import Session
-from onefact_api.graphql.schema import refused_reply
+from onefact_api.graphql.schema import OUR_FAULT, refused_reply
 from onefact_api.http import cookies
 
 _STATUS = {
@@ -101,3 +101,8 @@ def refusal_response(refusal: Refusal) -> Response:
 async def refused(request: Request, refusal: Exception) -> Response:
     assert isinstance(refusal, Refusal)
     return refusal_response(refusal)
+
+
+async def failed(request: Request, error: Exception) -> Response:
+    """Uvicorn logs the error."""
+    return JSONResponse({"errors": [OUR_FAULT]}, 500)

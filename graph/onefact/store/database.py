@@ -21,7 +21,12 @@ _ENDED = ("Neo.ClientError.Transaction.Terminated", "Neo.ClientError.Transaction
 # Readers take no lock, so an erase can delete a node between two steps of a query.
 _VANISHED = "Neo.ClientError.Statement.EntityNotFound"
 _OUT_OF_MEMORY = "Neo.TransientError.General.MemoryPoolOutOfMemoryError"
-_UNWRITABLE = ("Neo.DatabaseError.Transaction.TransactionLogError",)
+_UNWRITABLE = (
+    "Neo.DatabaseError.Transaction.TransactionLogError",
+    "Neo.DatabaseError.Transaction.TransactionCommitFailed",
+)
+# After one failed write Neo4j answers every request with the second of these, until it restarts.
+_UNWRITABLE_WORDS = ("No space left", "encountered a critical error")
 
 
 class Reader(Protocol):
@@ -172,7 +177,8 @@ async def _retried(attempt: Callable[[], Awaitable[T]], safe: Callable[[], bool]
                 raise Refusal(
                     Code.UNAVAILABLE,
                     "Neo4j cannot write to its disk, which is probably full. Free some room, "
-                    "restart Neo4j (onefact down, onefact up), and send the request again.",
+                    "restart Neo4j (onefact down, onefact up), and send the request again, with "
+                    "the same requestId if it had one.",
                 ) from error
             if getattr(error, "code", None) == _OUT_OF_MEMORY:
                 raise Refusal(
@@ -199,4 +205,5 @@ def _is_passing(error: DriverError | Neo4jError) -> bool:
 
 
 def _cannot_write(error: DriverError | Neo4jError) -> bool:
-    return getattr(error, "code", None) in _UNWRITABLE or "No space left" in str(error)
+    told = any(words in str(error) for words in _UNWRITABLE_WORDS)
+    return told or getattr(error, "code", None) in _UNWRITABLE
