@@ -21,11 +21,14 @@ os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Under `make test`, one process has the shared Neo4j, and a second takes all other tests."""
+    """Under `make test`, each of two processes has a Neo4j, and about half of the work.
+
+    Tests that start their own compete for the usual ports, so they all go to one.
+    """
     for item in items:
-        item.add_marker(
-            pytest.mark.xdist_group("shared" if "neo4j" in item.fixturenames else "own")
-        )
+        uses = set(item.fixturenames)
+        first = "neo4j" in uses and not uses & {"real_server", "play"}
+        item.add_marker(pytest.mark.xdist_group("first" if first else "second"))
 
 
 @pytest.fixture(scope="session")
