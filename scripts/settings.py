@@ -52,6 +52,7 @@ LIMITS = {
     "FILES_PER_IMPORT": "Files in one request; `onefact import` sends more in batches",
     "PAGE_SIZE": "Rows in a page",
     "BODY_BYTES": "Bytes in a request",
+    "MCP_BODY_BYTES": "Bytes in a request to `/mcp`",
     "BODY_VALUES": "JSON values in a request",
     "RESTORE_BYTES": "Bytes in a restore",
     "REQUESTS_PER_SECOND": "Requests a second for one key, in one server process",

@@ -239,6 +239,15 @@ async def test_a_body_of_too_many_values_is_refused_but_commas_in_text_are_none(
         assert (await app.post("/graphql", json=body)).status_code == status
 
 
+@pytest.mark.parametrize(
+    ("limit", "unit"), [("BODY_VALUES", "values"), ("MCP_BODY_BYTES", "bytes")]
+)
+async def test_a_request_to_mcp_is_held_to_the_limits_too(app, monkeypatch, limit, unit):
+    monkeypatch.setattr(limits, limit, 50)
+    reply = await app.post("/mcp", json={"method": "tools/call", "params": [[]] * 30})
+    assert reply.status_code == 413 and unit in reply.json()["errors"][0]["message"]
+
+
 async def test_too_many_input_objects_are_refused_before_they_are_read(app):
     body = {"query": change_apply(), "variables": {"steps": [{"memoryStore": {}}] * 20_000}}
     [error] = (await app.post("/graphql", json=body)).json()["errors"]

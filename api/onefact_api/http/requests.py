@@ -50,15 +50,21 @@ async def session_of(connection: HTTPConnection) -> Session:
     return await service_of(connection).open(secret, space or None, owner or None)
 
 
-async def json_body(request: Request) -> Any:
-    """Half of a surrogate pair cannot be stored, and becomes U+FFFD."""
+async def body_within(request: Request, most_bytes: int) -> bytearray:
+    """A body of JSON, not yet parsed."""
     if (length := request.headers.get("content-length", "")).isdecimal():
-        limits.check_size(int(length), limits.BODY_BYTES, "The request", "bytes")
+        limits.check_size(int(length), most_bytes, "The request", "bytes")
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        limits.check_size(len(body), limits.BODY_BYTES, "The request", "bytes or more")
+        limits.check_size(len(body), most_bytes, "The request", "bytes or more")
     _check_values(body)
+    return body
+
+
+async def json_body(request: Request) -> Any:
+    """Half of a surrogate pair cannot be stored, and becomes U+FFFD."""
+    body = await body_within(request, limits.BODY_BYTES)
     try:
         value = json.loads(body.decode())
         return whole_characters(value) if _ESCAPED_SURROGATE.search(body) else value
