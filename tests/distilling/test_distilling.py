@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from onefact.distilling.transcripts import pieces, transcript
+from onefact.model.refusals import Refusal
 from tests.routine.test_privacy import made_up
 
 NOTES = """# Backups
@@ -187,3 +188,9 @@ def test_each_form_of_transcript_reads_alike(text):
 
 def test_text_without_a_gap_is_still_cut():
     assert [len(piece) for piece in pieces("x" * 1500, 1000)] == [1000, 600]
+
+
+def test_a_broken_line_inside_a_log_is_named_and_not_skipped():
+    turn = json.dumps({"role": "user", "content": "Hallo"})
+    with pytest.raises(Refusal, match="Line 3 is not JSON"):
+        transcript(f"{turn}\n\n{turn},\n{turn}\n")

@@ -1,5 +1,7 @@
 import json
 
+from onefact.folders.foreign import read_mcp_memory, read_mem0
+
 
 def test_the_reference_mcp_servers_file_becomes_linked_documents(cli, tmp_path):
     rows = [
@@ -41,3 +43,14 @@ def test_a_mem0_export_becomes_dated_memories_once(cli, tmp_path):
     }
     file.write_text('{"full_name": "x"}')
     assert "get_all()" in cli("import", file, "--from", "mem0", status=1).stderr
+
+
+def test_an_entry_without_a_name_or_a_text_fails_and_is_named():
+    rows = [
+        {"type": "entity", "name": "Jo", "observations": []},
+        {"type": "entity", "name": " ", "observations": ["Would be in a hidden file"]},
+        {"type": "relation", "from": "", "to": "Jo", "relationType": "knows"},
+    ]
+    found = read_mcp_memory("\n".join(map(json.dumps, rows)))
+    assert (len(found.documents), list(found.failed)) == (1, ["line 2", "line 3"])
+    assert list(read_mem0('[{"memory": "", "user_id": "jo"}]').failed) == ["memory 1"]

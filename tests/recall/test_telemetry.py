@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-LOAD = """import onnxruntime, huggingface_hub
+LOAD = """import onnxruntime, huggingface_hub.constants
 onnxruntime.SessionOptions()
 print(huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY)"""
 

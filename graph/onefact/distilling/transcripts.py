@@ -32,9 +32,13 @@ def _messages(text: str) -> list[Any] | None:
             return messages
         case dict(alone):
             return [alone]
-    lines = [_json(line) for line in text.split("\n") if line.strip()]
+    lines = {n: _json(line) for n, line in enumerate(text.split("\n"), 1) if line.strip()}
+    if not isinstance(next(iter(lines.values()), None), dict):
+        return None
     # A log that is still being written may end in half a line.
-    return lines if lines and isinstance(lines[0], dict) else None
+    if broken := next((n for n in list(lines)[:-1] if lines[n] is None), None):
+        raise Refusal(Code.INVALID, f"Line {broken} is not JSON. Mend or remove it.")
+    return list(lines.values())
 
 
 def _turns(messages: list[Any]) -> Iterator[str]:

@@ -29,14 +29,18 @@ def read_mcp_memory(text: str) -> Foreign:
     items: dict[str, list[str]] = defaultdict(list)
     for number, line in enumerate(text.split("\n"), 1):
         match _json(line) if line.strip() else {}:
-            case {"type": "entity", "name": str(name), "observations": list(seen), **rest}:
+            case {"type": "entity", "name": str(name), "observations": list(seen), **rest} if (
+                name.strip()
+            ):
                 kinds[name] = str(rest.get("entityType") or "")
                 items[name] += map(str, seen)
-            case {"type": "relation", "from": str(a), "to": str(b), "relationType": str(how)}:
+            case {"type": "relation", "from": str(a), "to": str(b), "relationType": str(how)} if (
+                a.strip() and b.strip()
+            ):
                 items[a].append(f"{how}: [[{_path(b)}]]")
                 items.setdefault(b, [])
             case _ if line.strip():
-                found.failed[f"line {number}"] = "It is neither an entity nor a relation, in JSON."
+                found.failed[f"line {number}"] = "It is no entity or relation with names, in JSON."
     if not items:
         raise Refusal(Code.INVALID, "It holds no entity. Name that server's memory.jsonl.")
     for name, said in items.items():
@@ -63,7 +67,7 @@ def read_mem0(text: str) -> Foreign:
     found = Foreign()
     for number, row in enumerate(rows, 1):
         match row:
-            case {"memory": str(said)} | {"content": str(said)}:
+            case {"memory": str(said)} | {"content": str(said)} if said.strip():
                 found.memories[f"memory {number}"] = _memory(said, row)
             case _:
                 found.failed[f"memory {number}"] = "It has no `memory` text."
