@@ -11,7 +11,7 @@ from bench.retrieval.served import Served
 from onefact.local.home import cache_dir
 from onefact.recall.models import loading
 from onefact.recall.models.engines import Task
-from onefact.recall.models.local import DEFAULT_EMBEDDER
+from onefact.recall.models.local import DEFAULT_EMBEDDER, LocalEmbedder
 
 _SETS = ("xquad-de", "xquad-de-en")
 _INDEXED = """MATCH (w:Window) SEARCH w IN (
@@ -27,7 +27,15 @@ def main() -> None:
     slow = asyncio.run(loading.load(Task.EMBED, DEFAULT_EMBEDDER, cache_dir(), fast=False)).engine
     engines = {"torch float32": slow, "ONNX int8": rig.embedding_engine()}
     texts = [item.text for item in groups[0].items.values()][:64]
-    ms = rig.medians({name: lambda e=e: e.run(texts) for name, e in engines.items()}, 3, 1)
+    embedder = LocalEmbedder(cache_dir())
+    # Both on all cores: torch splits each batch, and onefact gives each core a text.
+    with asyncio.Runner() as loop:
+        works = {
+            "torch float32": lambda: slow.run(texts),
+            "ONNX int8": lambda: loop.run(embedder.embed_passages(texts)),
+        }
+        ms = rig.medians(works, 9, 2)
+        loop.run(embedder.close())
     rows = [
         [name, f"{ms[name]:,.0f} ms", f"{ms['torch float32'] / ms[name]:.1f}"]
         + [f"{metrics.recall(Cosine(g, engine).ask(g.queries), 1):.3f}" for g in groups]

@@ -28,14 +28,17 @@ _STATE = """query($root: String!) {
     memories(owner: "writer", first: 1000) { nodes { markdown occurrences { at } } }
     workItems(first: 1000) { nodes { markdown } }
 }"""
-_CUT = """CALL dbms.listConnections() YIELD connectionId, userAgent WHERE userAgent <> 'cutter'
-CALL dbms.killConnection(connectionId) YIELD message RETURN count(*)"""
+_CUT = """CYPHER 25
+CALL dbms.listConnections() YIELD connectionId, userAgent WHERE userAgent <> 'cutter'
+CALL dbms.killConnection(connectionId) YIELD message
+FILTER message = 'Connection found' RETURN count(*)"""
 
 
 class Trial:
     def __init__(self, home: Home, folder: Path, seed: int) -> None:
         self.home, self.folder, self.rng = home, folder, random.Random(seed)
         self.space, self.written, self.flips = rig.fresh_space("faults"), 0, 0
+        self.connections_cut = 0
         self.interrupted: Counter[str] = Counter()
         self.took = {"write": 0.1, "import": 0.5, "propagate": 0.2}
         with contextlib.closing(connect(self.space)) as server:
@@ -90,8 +93,12 @@ class Trial:
         if fault == "cut the connection":
             driver = rig.driver(user_agent="cutter")
             driver.verify_connectivity()
-            return lambda: (driver.execute_query(_CUT), driver.close())
+            return lambda: self._cut(driver)
         return rig.process(self.home, "server" if fault == "kill the server" else "neo4j").kill
+
+    def _cut(self, driver) -> None:
+        with driver:
+            self.connections_cut += driver.execute_query(_CUT).records[0][0]
 
     def _patiently(self, work) -> None:
         """As a client would: nothing is restarted but by connecting."""
@@ -145,6 +152,8 @@ def run(home: Home, faults: list[str], seed: int) -> Counter[str]:
         trial = Trial(home, Path(folder), seed)
         for number, fault in enumerate(faults):
             trial.round(number, fault)
+    # The server connects again and retries, so its clients seldom notice a cut.
+    assert trial.connections_cut >= faults.count("cut the connection")
     return trial.interrupted
 
 

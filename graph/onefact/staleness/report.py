@@ -112,8 +112,10 @@ async def report_of_change(
 ) -> Report:
     change = await change_numbered(reader, number)
     roots = await reader.rows("staleness.roots", change=change_id(number))
+    findings = await findings_of_change(reader, number)
+    if not roots:
+        return Report(change, [], 0, [], 0, [], False, findings, None)
     changed = [root for root in roots if not root["flagged"]]
-
     large = page.quick and await _large(reader, "reached_totals", change=change_id(number))
 
     async def build() -> Worklist:
@@ -133,7 +135,6 @@ async def report_of_change(
         if (root["id"], root["after"]) in texts
     ]
     items, more = await items_of(reader, worklist, _listed(worklist), page)
-    findings = await findings_of_change(reader, number)
     more_edits = len(inner) - len(edits)
     totals, nearest = large or _totals(worklist), _NEAREST if large else None
     return Report(change, edits, more_edits, *totals, items, more, findings, nearest)
