@@ -32,7 +32,9 @@ async def test_from_a_change_to_an_empty_review_queue(cli, page):
     await expect(page.locator(".progress")).to_contain_text("0 of 10 settled")
     report = page.url
 
-    await page.locator("nav").get_by_role("link", name="Review").click()
+    # The keys do nothing until the page's script has loaded.
+    async with page.expect_navigation():
+        await page.locator("nav").get_by_role("link", name="Review").click()
     await page.keyboard.press("j")
     await page.keyboard.press("k")
     await press(page, "c")
