@@ -343,7 +343,7 @@ def play(neo4j, database):
 
 
 def test_freshness_and_ownership_follow_the_model(play, rounds):
-    play(rounds(8), 1)
+    play(rounds(12), 1)
 
 
 def test_the_machine_notices_when_propagation_is_broken(play, monkeypatch):
