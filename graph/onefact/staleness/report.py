@@ -114,7 +114,16 @@ async def report_of_change(
     roots = await reader.rows("staleness.roots", change=change_id(number))
     findings = await findings_of_change(reader, number)
     if not roots:
-        return Report(change, [], 0, [], 0, [], False, findings, None)
+        return Report(
+            change,
+            edits=[],
+            more_edits=0,
+            owners=[],
+            containers=0,
+            items=[],
+            more=False,
+            findings=findings,
+        )
     changed = [root for root in roots if not root["flagged"]]
     large = page.quick and await _large(reader, "reached_totals", change=change_id(number))
 
